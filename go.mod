@@ -1,0 +1,8 @@
+module github.com/tosvm/tosvm
+
+go 1.26.0
+
+require (
+	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
