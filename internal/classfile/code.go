@@ -1,0 +1,81 @@
+package classfile
+
+// Code is the body of a method.
+type Code struct {
+	MaxStack, MaxLocals int
+	Bytes               []byte
+	Handlers            []Handler
+	Attributes          Attributes
+}
+
+// Handler catches what is thrown from Start up to, but not including, End.
+// CatchType is a Class constant, or zero to catch everything.
+type Handler struct{ Start, End, Target, CatchType uint16 }
+
+// Code returns a method's body; abstract and native methods have none.
+func (f *File) Code(m *Member) (Code, bool) {
+	r, _ := f.attribute(m.Attributes, "Code", Java1)
+	c := r.code()
+	return c, !r.short
+}
+
+func (r *reader) code() Code {
+	c := Code{MaxStack: int(r.u2()), MaxLocals: int(r.u2()), Bytes: r.bytes(int(r.u4()))}
+	if n := r.count(8); n > 0 {
+		c.Handlers = make([]Handler, n)
+		for i := range c.Handlers {
+			c.Handlers[i] = Handler{r.u2(), r.u2(), r.u2(), r.u2()}
+		}
+	}
+	c.Attributes = r.attributes()
+	return c
+}
+
+// Line is the source line of the instruction at pc, or -1. Of several entries
+// for one pc, HotSpot takes the first at that pc and the last beyond it.
+func (f *File) Line(c *Code, pc int) int {
+	bestStart, bestLine := 0, -1
+	for name, body := range c.Attributes.All(&f.Pool) {
+		if name != "LineNumberTable" {
+			continue
+		}
+		r := reader{rest: body}
+		for range r.count(4) {
+			start, line := int(r.u2()), int(r.u2())
+			if start == pc {
+				return line
+			}
+			if bestStart <= start && start < pc {
+				bestStart, bestLine = start, line
+			}
+		}
+	}
+	return bestLine
+}
+
+// localVariable is an entry of a LocalVariableTable or LocalVariableTypeTable.
+type localVariable struct{ start, length, name, descriptor, slot uint16 }
+
+const localVariableSize = 10
+
+func (r *reader) localVariable() localVariable {
+	return localVariable{r.u2(), r.u2(), r.u2(), r.u2(), r.u2()}
+}
+
+// LocalName is the source name of a local variable at pc, or empty. As in the
+// messages of HotSpot's NullPointerException, a scope includes its end.
+func (f *File) LocalName(c *Code, slot, pc int) string {
+	for name, body := range c.Attributes.All(&f.Pool) {
+		if name != "LocalVariableTable" {
+			continue
+		}
+		r := reader{rest: body}
+		for range r.count(localVariableSize) {
+			v := r.localVariable()
+			if int(v.slot) == slot && int(v.start) <= pc && pc <= int(v.start)+int(v.length) {
+				return f.Pool.Utf8(v.name)
+			}
+		}
+	}
+	return ""
+}
