@@ -1,0 +1,152 @@
+package launch
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+)
+
+const (
+	blanks = " \t\f\r\n"
+	// maxArgfile is far above the longest class path of a real build.
+	maxArgfile = 64 << 20
+)
+
+type word struct {
+	text     string
+	preset   bool // from JDK_JAVA_OPTIONS, directly or through an argfile
+	fromFile bool // argfiles do not nest
+}
+
+// wordQueue hands out the command line. It expands an argfile only on reaching
+// it, since an @ among the program's own arguments means nothing.
+type wordQueue struct {
+	words   []word
+	literal bool // after --disable-@files
+}
+
+func (q *wordQueue) add(texts []string, preset bool) {
+	for _, text := range texts {
+		q.words = append(q.words, word{text: text, preset: preset})
+	}
+}
+
+func (q *wordQueue) next() (w word, found bool, err error) {
+	for len(q.words) > 0 {
+		w, q.words = q.words[0], q.words[1:]
+		if q.literal || w.fromFile || len(w.text) < 2 || w.text[0] != '@' {
+			return w, true, nil
+		}
+		w.text = w.text[1:]
+		if w.text[0] == '@' {
+			return w, true, nil
+		}
+		content, err := readArgfile(w.text)
+		if err != nil {
+			return word{}, false, fmt.Errorf("cannot read the argument file: %w", err)
+		}
+		var inserted []word
+		for _, text := range splitArgfile(content) {
+			inserted = append(inserted, word{text: text, preset: w.preset, fromFile: true})
+		}
+		q.words = slices.Concat(inserted, q.words)
+	}
+	return word{}, false, nil
+}
+
+func (q *wordQueue) rest() []string {
+	var texts []string
+	for _, w := range q.words {
+		texts = append(texts, w.text)
+	}
+	return texts
+}
+
+func readArgfile(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxArgfile+1))
+	if len(content) > maxArgfile {
+		return "", fmt.Errorf("%s is larger than %d MiB", name, maxArgfile>>20)
+	}
+	return strings.TrimPrefix(string(content), "\uFEFF"), err
+}
+
+// wordBuilder gathers words. A word can be empty, when it is a pair of quotes.
+type wordBuilder struct {
+	words   []string
+	current []byte
+	open    bool
+	quote   byte
+}
+
+// take handles a byte that has no meaning particular to argfiles.
+func (b *wordBuilder) take(c byte) {
+	switch {
+	case b.quote != 0 && c == b.quote:
+		b.quote = 0
+	case b.quote == 0 && (c == '"' || c == '\''):
+		b.quote, b.open = c, true
+	case b.quote == 0 && strings.IndexByte(blanks, c) >= 0:
+		b.end()
+	default:
+		b.current, b.open = append(b.current, c), true
+	}
+}
+
+func (b *wordBuilder) end() {
+	if b.open {
+		b.words = append(b.words, string(b.current))
+	}
+	b.current, b.open, b.quote = b.current[:0], false, 0
+}
+
+// splitVariable splits at blanks outside quotes. Nothing is an escape.
+func splitVariable(text string) (words []string, balanced bool) {
+	var b wordBuilder
+	for i := range len(text) {
+		b.take(text[i])
+	}
+	balanced = b.quote == 0
+	b.end()
+	return b.words, balanced
+}
+
+// splitArgfile adds to that: # starts a comment outside quotes, a line's end
+// closes a quote, and inside quotes a backslash escapes or continues the line.
+func splitArgfile(text string) []string {
+	var b wordBuilder
+	for text != "" {
+		c := text[0]
+		text = text[1:]
+		switch {
+		case c == '\n' || c == '\r':
+			b.end()
+		case c == '#' && b.quote == 0:
+			end := strings.IndexAny(text, "\r\n")
+			if end < 0 {
+				end = len(text)
+			}
+			text = text[end:]
+		case c == '\\' && b.quote != 0 && text != "":
+			c, text = text[0], text[1:]
+			if c == '\n' || c == '\r' {
+				text = strings.TrimLeft(text, blanks)
+				continue
+			}
+			if i := strings.IndexByte("nrtf", c); i >= 0 {
+				c = "\n\r\t\f"[i]
+			}
+			b.current = append(b.current, c)
+		default:
+			b.take(c)
+		}
+	}
+	b.end()
+	return b.words
+}
