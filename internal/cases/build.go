@@ -1,0 +1,184 @@
+package cases
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tosvm/tosvm/internal/jasm"
+)
+
+//go:embed Compiler.java
+var compilerSource string
+
+// HotSpot finds the java command of the JDK that builds and records the cases.
+func HotSpot() (string, error) {
+	candidates := []string{filepath.Join(os.Getenv("JAVA_HOME"), "bin", "javac")}
+	if os.Getenv("JAVA_HOME") == "" {
+		installed, _ := filepath.Glob("/usr/lib/jvm/*/bin/javac") // the pattern is well formed
+		candidates = append([]string{"javac"}, installed...)
+	}
+	for _, candidate := range candidates {
+		javac, err := exec.LookPath(candidate)
+		if err != nil {
+			continue
+		}
+		if javac, err = filepath.EvalSymlinks(javac); err == nil {
+			return filepath.Join(filepath.Dir(javac), "java"), nil
+		}
+	}
+	return "", errors.New("no javac was found: set JAVA_HOME, or run make jdk")
+}
+
+// recipe is what goes into one case's classes.
+type recipe struct {
+	assembled []jasm.Class
+	// Sources: first those that Main sees, then those that replace their namesakes.
+	first, after []string
+	missing      string // the folder of classes that Main sees and the JVM does not
+	key          string
+}
+
+func compilerOptions() []string {
+	return []string{"--release", "17", "-encoding", "UTF-8", "-proc:none", "-implicit:none"}
+}
+
+func readRecipe(dir, check, java string) (recipe, error) {
+	r := recipe{first: []string{check}, missing: filepath.Join(dir, "missing")}
+	digest := sha256.New()
+	note := func(name string, content []byte) { fmt.Fprintf(digest, "%q %d %s", name, len(content), content) }
+	note(java, fmt.Append(nil, compilerOptions(), compilerSource))
+	content, err := os.ReadFile(check)
+	if err != nil {
+		return r, err
+	}
+	note("", content)
+
+	files := os.DirFS(dir)
+	err = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
+		kind := filepath.Ext(name)
+		if err != nil || kind != ".java" && kind != ".jasm" {
+			return err
+		}
+		content, err := fs.ReadFile(files, name)
+		if err != nil {
+			return err
+		}
+		note(name, content)
+		switch path := filepath.Join(dir, name); {
+		case kind == ".jasm":
+			classes, err := jasm.Assemble(string(content))
+			if err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+			r.assembled = append(r.assembled, classes...)
+		case strings.HasPrefix(name, "after/"):
+			r.after = append(r.after, path)
+		case !strings.HasPrefix(name, "missing/"):
+			r.first = append(r.first, path)
+		}
+		return nil
+	})
+	for _, class := range r.assembled {
+		note(class.Name, class.Bytes) // so that a change of the assembler counts
+	}
+	r.key = fmt.Sprintf("%.12x", digest.Sum(nil))
+	return r, err
+}
+
+// prepare writes the assembled classes to out, and returns the lines for Compiler.java.
+func (r recipe) prepare(out string) (string, error) {
+	if err := os.Mkdir(out, 0o755); err != nil {
+		return "", err
+	}
+	for _, class := range r.assembled {
+		path := filepath.Join(out, class.Name+".class")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, class.Bytes, 0o644)); err != nil {
+			return "", err
+		}
+	}
+	jobs := ""
+	for _, sources := range [][]string{r.first, r.after} {
+		if len(sources) > 0 {
+			paths := []string{"-cp", out, "-sourcepath", r.missing, "-d", out}
+			jobs += strings.Join(slices.Concat([]string{out + failureSuffix}, compilerOptions(), paths, sources), "\t") + "\n"
+		}
+	}
+	return jobs, nil
+}
+
+const failureSuffix = ".failure"
+
+// build gives each case its Classes, a folder of the cache named for what goes
+// into it. A folder arrives by a rename, so processes can share the cache.
+func build(ctx context.Context, all []Case, check, cache string) error {
+	java, err := HotSpot()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(cache, "building")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	var jobs strings.Builder
+	stale := map[string]*Case{} // by the folder that it is built in
+	for i := range all {
+		c := &all[i]
+		r, err := readRecipe(c.Dir, check, java)
+		if err != nil {
+			c.buildError = err
+			continue
+		}
+		c.Classes = filepath.Join(cache, r.key)
+		if _, err := os.Stat(c.Classes); err == nil {
+			continue
+		}
+		out := filepath.Join(scratch, fmt.Sprint(i))
+		lines, err := r.prepare(out)
+		if err != nil {
+			return err
+		}
+		jobs.WriteString(lines)
+		stale[out] = c
+	}
+	if len(stale) == 0 {
+		return nil
+	}
+	if err := compile(ctx, java, scratch, jobs.String()); err != nil {
+		return err
+	}
+	for out, c := range stale {
+		if messages, err := os.ReadFile(out + failureSuffix); err == nil {
+			c.buildError = fmt.Errorf("javac:\n%s", messages)
+		} else if err := os.Rename(out, c.Classes); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func compile(ctx context.Context, java, scratch, jobs string) error {
+	source := filepath.Join(scratch, "Compiler.java")
+	if err := os.WriteFile(source, []byte(compilerSource), 0o644); err != nil {
+		return err
+	}
+	compiler := exec.CommandContext(ctx, java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", source)
+	compiler.Env, compiler.Stdin = environment(), strings.NewReader(jobs)
+	if output, err := compiler.CombinedOutput(); err != nil {
+		return fmt.Errorf("compiling the cases with %s: %w\n%s", java, err, output)
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+class Kept {
+    static int version() { return 1; }
+}

@@ -1,0 +1,3 @@
+class Gone {
+    static int value;
+}
