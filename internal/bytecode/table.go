@@ -205,7 +205,7 @@ var Table = [...]Def{
 	{Name: "checkcast", Format: Pool16, In: "A", Out: "A", Traits: Links | Stops | Throws},
 	{Name: "instanceof", Format: Pool16, In: "A", Out: "I", Traits: Links | Stops | Throws},
 	{Name: "monitorenter", In: "A", Traits: Stops | Throws},
-	{Name: "monitorexit", In: "A", Traits: Stops | Throws},
+	{Name: "monitorexit", In: "A", Traits: Throws | Rare, Body: nonNull + "cold(if !t.Unlock(fp, a) { throw(Monitor) })"},
 	{Name: "wide", Format: Prefix, Traits: Variable},
 	{Name: "multianewarray", Format: Pool16Dims, Traits: Variable | Links | Stops | Throws},
 	{Name: "ifnull", Format: Jump16, In: "A", Traits: Branches, Body: "a == 0"},
@@ -261,9 +261,11 @@ var Table = [...]Def{
 
 	// Made by the planner alone.
 	{Name: "move", In: "P", Out: "P", Body: "r = a"},
-	{Name: "fence", Traits: Rare, Body: "t.Fence()"},
+	{Name: "fence", Traits: Rare, Body: "cold(t.Fence())"},
 	{Name: "poll", Traits: Stops},
 	{Name: "lock_method", Traits: Stops | Throws},
+	{Name: "unlock_method", Traits: Throws | Rare, Body: "cold(if !t.UnlockFrame(fp) { throw(Monitor) })"},
+	{Name: "ensure_init", Traits: Stops | Throws},
 	{Name: "unlinked", Traits: Variable | Stops | Throws},
 
 	// Intrinsics.

@@ -1,0 +1,92 @@
+package heap
+
+const (
+	minBuffer = 2 * kib
+	maxBuffer = 64 * kib
+)
+
+// Buffer is a thread's own piece of eden, already zeroed. Top and End count
+// words from the base, so Top is the next object's Ref.
+type Buffer struct {
+	Top, End uint64
+	next     uintptr // the size of the next piece
+}
+
+// Retire gives the buffer up. Every buffer is retired before a collection.
+func (b *Buffer) Retire() { *b = Buffer{next: b.next / 2} }
+
+// Allocate returns zeroed memory for an object, or null if a collection has to come first.
+func (h *Heap) Allocate(b *Buffer, size uintptr) Ref {
+	if top := b.Top; top+uint64(size/8) <= b.End {
+		b.Top += uint64(size / 8)
+		return Ref(top)
+	}
+	h.mu.Lock()
+	if h.large(size) {
+		defer h.mu.Unlock()
+		return h.allocateOld(size)
+	}
+	piece := size
+	if size < maxBuffer/4 && !h.Stressed {
+		b.next = min(max(2*b.next, minBuffer), maxBuffer)
+		piece += b.next
+	} else if size < minBuffer {
+		piece = minBuffer
+	}
+	start := h.eden.top
+	piece = min(piece, h.edenLimit-start)
+	if piece < size {
+		h.mu.Unlock()
+		return 0
+	}
+	h.eden.top += piece
+	h.mu.Unlock()
+	clear(h.Bytes(0, start, piece))
+	if piece > size {
+		b.Top, b.End = uint64(start+size)/8, uint64(start+piece)/8
+	}
+	return Ref(start / 8)
+}
+
+// large reports whether an object goes straight to the old generation.
+func (h *Heap) large(size uintptr) bool { return size > h.edenSize/4 }
+
+func (h *Heap) allocateOld(size uintptr) Ref {
+	if h.old.used()+size > h.fullAt || h.used()+size > h.limit {
+		return 0
+	}
+	start := h.takeOld(size)
+	if start < h.oldDirty {
+		clear(h.Bytes(0, start, min(size, h.oldDirty-start)))
+	}
+	h.oldDirty = max(h.oldDirty, h.old.top)
+	// Eden shrinks to match, so that promotion always finds room.
+	h.edenLimit = min(h.edenLimit, h.eden.top+roundUp(h.limit-h.used(), 8))
+	return Ref(start / 8)
+}
+
+func (h *Heap) takeOld(size uintptr) uintptr {
+	start := h.old.top
+	h.old.top += size
+	h.noteStart(start, size)
+	return start
+}
+
+// noteStart records an old object for the cards that begin inside it.
+func (h *Heap) noteStart(start, size uintptr) {
+	for card := (start + 1<<CardShift - 1) >> CardShift; card<<CardShift < start+size; card++ {
+		h.starts[card] = Ref(start / 8)
+	}
+}
+
+// openEden empties eden and decides how much of it may be used.
+func (h *Heap) openEden() {
+	// Under stress eden is used as a ring, so that poison stays for a while.
+	if h.eden.start = h.eden.top; !h.Stressed || h.eden.start+h.edenSize/2 > h.eden.end {
+		h.eden.start = h.youngStart
+	}
+	h.eden.top = h.eden.start
+	used := h.used()
+	room := min(max(h.limit-min(used, h.limit), headroom), h.old.end-objectsStart-used)
+	h.edenLimit = min(h.eden.start+min(h.edenSize, room)&^7, h.eden.end)
+}

@@ -1,0 +1,143 @@
+package heap
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+// DisplaySize is how many superclasses a Block lists, Object first.
+const DisplaySize = 8
+
+// Block is the part of a class that the collector and running code read. It
+// lies in metadata memory, and the class's vtable follows it.
+type Block struct {
+	Size     uint32 // of an instance; 0 for an array
+	Shift    uint8  // log2 of an array element's size
+	ByteMask uint8  // what bastore keeps: 1 for boolean[], else 0xff
+	Shape    Shape
+	_        uint8
+	Element  ClassWord // what aastore must check for; 0 if anything fits
+	Mirror   Cell      // holds the java.lang.Class
+	Key      Key       // stands for the class in lookup tables
+	refCount uint32
+	refs     uint32 // offset of the list of reference fields' offsets
+	used     uint32 // entries in the lookup table
+	// lookup is a hash table from a Key to a word: its offset, and above that a
+	// mask of byte offsets. It is filled on demand with the methods selected for
+	// interface calls and with the answers to subtype tests.
+	lookup  atomic.Uint64
+	Owner   uintptr // the runtime's class, which the runtime keeps alive
+	Display [DisplaySize]ClassWord
+}
+
+// Offsets in a Block, for machine code.
+const (
+	BlockByteMask = unsafe.Offsetof(Block{}.ByteMask)
+	BlockElement  = unsafe.Offsetof(Block{}.Element)
+	BlockMirror   = unsafe.Offsetof(Block{}.Mirror)
+	BlockKey      = unsafe.Offsetof(Block{}.Key)
+	BlockLookup   = unsafe.Offsetof(Block{}.lookup)
+	BlockDisplay  = unsafe.Offsetof(Block{}.Display)
+	BlockVTable   = unsafe.Sizeof(Block{})
+)
+
+// Shape tells the collector where an object's references are.
+type Shape uint8
+
+// The shapes. From SoftReference on, the object also has a referent.
+const (
+	Instance Shape = iota
+	PrimitiveArray
+	ObjectArray
+	SoftReference
+	WeakReference
+	FinalReference
+	PhantomReference
+)
+
+// Key names an interface method or a class in a lookup table. It is a non-zero
+// multiple of EntrySize, so that masking it gives an entry's offset.
+type Key uint32
+
+// An entry of a lookup table is a Key, and a word at EntryValue. An empty table
+// lies in the null zone.
+const (
+	EntrySize  = 16
+	EntryValue = 8
+)
+
+// NewKey returns a key that is not in use.
+func (h *Heap) NewKey() Key { return Key(h.keys.Add(EntrySize)) }
+
+// NewBlock returns a zeroed block with room for a vtable, for objects with
+// references at the given offsets.
+func (h *Heap) NewBlock(virtuals int, refs []uint32) (ClassWord, error) {
+	list := BlockVTable + uintptr(virtuals)*8
+	offset, err := h.NewMetadata(list + uintptr(len(refs))*4)
+	if err != nil {
+		return 0, err
+	}
+	b := h.Block(ClassWord(offset))
+	b.Key, b.refCount, b.refs = h.NewKey(), uint32(len(refs)), uint32(offset+list)
+	copy(h.RefOffsets(b), refs)
+	return ClassWord(offset), nil
+}
+
+// RefOffsets returns the offsets of an instance's reference fields, apart from a referent.
+func (m Memory) RefOffsets(b *Block) []uint32 {
+	return unsafe.Slice(m.Field32(0, uintptr(b.refs)), b.refCount)
+}
+
+// Lookup returns what a class's table holds for a key, or nil.
+func (m Memory) Lookup(c ClassWord, key Key) unsafe.Pointer {
+	table := m.Block(c).lookup.Load()
+	for at := uint32(key); ; at += EntrySize {
+		entry := m.At(uintptr(uint32(table) + at&uint32(table>>32)))
+		switch Key(atomic.LoadUint32((*uint32)(entry))) {
+		case key:
+			return *(*unsafe.Pointer)(unsafe.Add(entry, EntryValue))
+		case 0:
+			return nil
+		}
+	}
+}
+
+// Learn adds to a class's table. The caller keeps the value alive. Without
+// memory for a larger table the answer is just not kept.
+func (h *Heap) Learn(c ClassWord, key Key, value unsafe.Pointer) {
+	h.learning.Lock()
+	defer h.learning.Unlock()
+	if h.Lookup(c, key) != nil {
+		return
+	}
+	b := h.Block(c)
+	table := b.lookup.Load()
+	if size := uintptr(table>>32) + EntrySize; uintptr(b.used+1)*2*EntrySize > size {
+		grown := max(4*size, 8*EntrySize)
+		offset, err := h.NewMetadata(grown)
+		if err != nil {
+			return
+		}
+		old := uintptr(uint32(table))
+		table = uint64(offset) | uint64(grown-EntrySize)<<32
+		for at := old; at < old+size; at += EntrySize {
+			if k := *h.Field32(0, at); k != 0 {
+				h.insert(table, Key(k), *h.Field64(0, at+EntryValue))
+			}
+		}
+	}
+	h.insert(table, key, uint64(uintptr(value)))
+	b.used++
+	b.lookup.Store(table)
+}
+
+func (h *Heap) insert(table uint64, key Key, value uint64) {
+	for at := uint32(key); ; at += EntrySize {
+		entry := uintptr(uint32(table) + at&uint32(table>>32))
+		if *h.Field32(0, entry) == 0 {
+			*h.Field64(0, entry+EntryValue) = value
+			atomic.StoreUint32(h.Field32(0, entry), uint32(key))
+			return
+		}
+	}
+}

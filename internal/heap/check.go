@@ -1,0 +1,55 @@
+package heap
+
+import "fmt"
+
+// poisonWord is neither a class word nor a reference into any heap in use.
+const poisonWord = 0xfbadbad3fbadbad3
+
+// poison fills memory that objects have left, under stress.
+func (h *Heap) poison(from, to uintptr) {
+	for at := from; h.Stressed && at < to; at += 8 {
+		*h.Field64(0, at) = poisonWord
+	}
+}
+
+// checkHeader panics unless r lies in a space and starts with a class.
+func (h *Heap) checkHeader(r Ref) {
+	at := uintptr(r) * 8
+	if at < objectsStart || at >= max(h.from.end, h.to.end) {
+		panic(fmt.Sprintf("heap check: %#x is outside the heap", r))
+	}
+	c := h.Class(r)
+	if c%16 != 0 || c < metadataStart || uintptr(c) >= h.metadata.top || h.Block(c).Owner == 0 {
+		panic(fmt.Sprintf("heap check: %#x is stale or no object (class word %#x)", r, c))
+	}
+}
+
+// check panics unless, after a collection, every reference leads to a live
+// object and every old field that holds a young one lies on a dirty card.
+func (h *Heap) check(roots Roots) {
+	live := func(slot *Ref) {
+		if *slot == 0 {
+			return
+		}
+		at := uintptr(*slot) * 8
+		if (at < h.old.start || at >= h.old.top) && (at < h.from.start || at >= h.from.top) {
+			panic(fmt.Sprintf("heap check: %#x leads to freed memory", *slot))
+		}
+		h.checkHeader(*slot)
+	}
+	field := func(at uintptr) {
+		live(h.slot(at))
+		if at < h.youngStart && uintptr(*h.slot(at))*8 >= h.youngStart && *h.card(at >> CardShift) != CardDirty {
+			panic(fmt.Sprintf("heap check: the card of offset %#x is clean", at))
+		}
+	}
+	roots(live)
+	h.eachCell(&h.cells, live)
+	h.eachCell(&h.weak, live)
+	for _, s := range []space{h.old, h.from} {
+		for at := s.start; at < s.top; at += h.Size(Ref(at / 8)) {
+			h.checkHeader(Ref(at / 8))
+			h.eachField(Ref(at/8), at, s.top, field)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package heap
+
+import "time"
+
+// Roots visits every reference that is held outside the heap and its cells, each once.
+type Roots func(visit func(*Ref))
+
+// Effort says how hard a collection tries.
+type Effort uint8
+
+// The efforts, weakest first.
+const (
+	Young     Effort = iota // the young generation, unless the old one is due
+	Full                    // everything
+	Desperate               // everything, and soft references are cleared
+)
+
+// Collect frees memory, and reports whether an object of the given size now fits
+// and which effort it made. All threads are stopped and their buffers retired.
+func (h *Heap) Collect(roots Roots, effort Effort, size uintptr) (fits bool, made Effort) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	began := time.Now()
+	wanted := h.old.used()
+	if h.large(size) {
+		wanted += size
+	}
+	if effort == Young && wanted > h.fullAt {
+		effort = Full
+	}
+	if effort == Young {
+		h.collectYoung(roots)
+		took := time.Since(began)
+		h.stats.Young++
+		h.stats.YoungTime += took
+		if took*40 > began.Sub(h.lastGC) && !h.Stressed {
+			h.edenSize = min(2*h.edenSize, h.eden.end-h.youngStart)
+		}
+	} else {
+		h.collectFull(roots, effort == Desperate)
+		h.fullAt = min(max(64*mib, (h.old.used()+size)*5/2), h.limit)
+		h.releaseOld()
+		h.stats.Full++
+		h.stats.FullTime += time.Since(began)
+	}
+	h.openEden()
+	if h.Stressed {
+		h.check(roots)
+	}
+	h.lastGC = time.Now()
+	// A heap that is all but full counts as full, or it would collect without end.
+	return h.used()+size+h.limit/64 <= h.limit, effort
+}
+
+// ReferenceLayout locates the fields of java.lang.ref.Reference that the
+// collector uses, and the head of the list of references waiting to be enqueued.
+type ReferenceLayout struct {
+	Referent, Next, Discovered uintptr
+	Pending                    Cell
+}
+
+// enqueue puts a reference on the pending list.
+func (h *Heap) enqueue(r Ref) {
+	h.Store(r, h.Reference.Discovered, h.Get(h.Reference.Pending))
+	h.Set(h.Reference.Pending, r)
+}
+
+// eachField visits the reference fields of an object, a referent too, that lie
+// between two offsets from the base.
+func (h *Heap) eachField(r Ref, from, to uintptr, visit func(at uintptr)) {
+	start, b := uintptr(r)*8, h.Block(h.Class(r))
+	if b.Shape == ObjectArray {
+		to = min(to, start+ArrayData+uintptr(h.Length(r))*4)
+		for at := max(from, start+ArrayData); at < to; at += 4 {
+			visit(at)
+		}
+		return
+	}
+	for _, offset := range h.RefOffsets(b) {
+		if at := start + uintptr(offset); from <= at && at < to {
+			visit(at)
+		}
+	}
+	if at := start + h.Reference.Referent; b.Shape >= SoftReference && from <= at && at < to {
+		visit(at)
+	}
+}

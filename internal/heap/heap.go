@@ -1,0 +1,164 @@
+package heap
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+
+	metadataStart = 1 * mib
+	cellsStart    = 416 * mib
+	weakStart     = 480 * mib
+	objectsStart  = 512 * mib
+
+	hugePage  = 2 * mib
+	firstEden = 8 * mib
+	maxEden   = 64 * mib
+	// headroom stays allocatable in a full heap, so that a handler can run.
+	headroom = 256 * kib
+
+	// MinSize and MaxSize bound a heap's size. The upper one is what a Ref can address.
+	MinSize = 2 * mib
+	MaxSize = 31 << 30
+)
+
+// ErrMetadata reports that there is no room for more classes or roots.
+var ErrMetadata = errors.New("Metaspace")
+
+// space is a run of memory that fills from its start. All are offsets from the base.
+type space struct{ start, top, end uintptr }
+
+func (s *space) used() uintptr { return s.top - s.start }
+
+func (s *space) take(size uintptr) (uintptr, bool) {
+	if size > s.end-s.top {
+		return 0, false
+	}
+	s.top += size
+	return s.top - size, true
+}
+
+// Heap allocates and collects the objects of one VM.
+type Heap struct {
+	Memory
+	// Reference gives the layout of java.lang.ref.Reference, once it is loaded.
+	Reference ReferenceLayout
+	// Stressed makes collections move everything, poison what they leave and check the heap.
+	Stressed bool
+
+	mapping  []byte
+	limit    uintptr
+	keys     atomic.Uint32
+	learning sync.Mutex
+
+	mu                  sync.Mutex // guards the spaces while threads run
+	metadata            space
+	cells, weak         cellSpace
+	old, eden, from, to space
+	edenSize            uintptr // how much of eden is used between collections
+	youngStart          uintptr
+	edenLimit           uintptr
+	oldDirty            uintptr // old memory from here up is zero
+	fullAt              uintptr // the old generation's size that calls for a full collection
+
+	starts  []Ref    // for each old card, the object that covers its first byte
+	marks   []uint64 // a bit for each live word
+	offsets []Ref    // for each word of marks, where its first live word moves to
+	stats   Stats
+	lastGC  time.Time
+}
+
+// Stats counts collections and the time that they took.
+type Stats struct {
+	Young, Full         int
+	YoungTime, FullTime time.Duration
+}
+
+// New reserves a heap of at most limit bytes. Memory is taken as it is touched.
+func New(limit uintptr) (*Heap, error) {
+	if limit < MinSize || limit > MaxSize {
+		return nil, fmt.Errorf("the heap's size must be from %d MiB to %d GiB", MinSize>>20, MaxSize>>30)
+	}
+	h := &Heap{limit: limit, lastGC: time.Now()}
+	edenSize := roundUp(min(limit/4, maxEden), hugePage)
+	survivor := edenSize / 4
+	h.youngStart = objectsStart + roundUp(limit+4*headroom+maxShift, hugePage)
+	end := h.youngStart + edenSize + 2*survivor
+	cards := end >> CardShift
+	var err error
+	h.mapping, err = unix.Mmap(-1, 0, int(end+cards*16)+hugePage-CardTable, unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reserve a heap of %d MiB: %w", limit>>20, err)
+	}
+	first := unsafe.Pointer(&h.mapping[0])
+	h.base = unsafe.Add(first, int(-uintptr(first)%hugePage)-CardTable)
+	h.marks = unsafe.Slice((*uint64)(h.At(end)), cards)
+	h.starts = unsafe.Slice(h.slot(end+cards*8), cards)
+	h.offsets = unsafe.Slice(h.slot(end+cards*12), cards)
+
+	newSpace := func(start, size uintptr) space { return space{start, start, start + size} }
+	h.metadata = newSpace(metadataStart, cellsStart-metadataStart)
+	h.cells.space = newSpace(cellsStart, weakStart-cellsStart)
+	h.weak.space = newSpace(weakStart, objectsStart-weakStart)
+	h.old = newSpace(objectsStart, h.youngStart-objectsStart-maxShift)
+	h.eden = newSpace(h.youngStart, edenSize)
+	h.from, h.to = newSpace(h.eden.end, survivor), newSpace(h.eden.end+survivor, survivor)
+	h.oldDirty, h.fullAt, h.edenSize = objectsStart, min(limit, 64*mib), min(firstEden, edenSize)
+	h.openEden()
+	// Huge pages are only advice: a kernel without them refuses it.
+	_ = unix.Madvise(h.Bytes(0, objectsStart, end-objectsStart), unix.MADV_HUGEPAGE)
+	return h, nil
+}
+
+// Close returns the heap's memory. No thread may use it afterwards.
+func (h *Heap) Close() error { return unix.Munmap(h.mapping) }
+
+// Limit returns the most that live objects may take.
+func (h *Heap) Limit() uintptr { return h.limit }
+
+// Usage returns the bytes in use, and the bytes that can be used without growing.
+func (h *Heap) Usage() (used, committed uintptr) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	used = min(h.used(), h.limit)
+	return used, min(max(used, h.fullAt)+h.edenSize, h.limit)
+}
+
+// MetadataUsage returns the bytes that classes and roots take, and their limit.
+func (h *Heap) MetadataUsage() (used, limit uintptr) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.metadata.used() + h.cells.used() + h.weak.used(), objectsStart
+}
+
+// Stats returns the counts so far.
+func (h *Heap) Stats() Stats {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.stats
+}
+
+func (h *Heap) used() uintptr { return h.old.used() + h.from.used() + h.eden.used() }
+
+// NewMetadata returns the offset of zeroed memory that never moves, aligned to 16 bytes.
+func (h *Heap) NewMetadata(size uintptr) (uintptr, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	offset, ok := h.metadata.take(roundUp(size, 16))
+	if !ok {
+		return 0, ErrMetadata
+	}
+	return offset, nil
+}
+
+func roundUp(n, unit uintptr) uintptr { return (n + unit - 1) &^ (unit - 1) }

@@ -1,0 +1,184 @@
+// Package heap is the Java heap: raw memory, its layout and its collector.
+//
+// One reservation holds everything that running code addresses, so one base
+// reaches it all:
+//
+//	cards | null zone | metadata | cells | weak cells | old | eden | survivors
+//	      ^ base
+//
+// [Memory] is that base, with the accessors that the engines inline. An object
+// lies at base + 8 x [Ref] and starts with a [ClassWord], the offset of its
+// class's [Block], and a lock word. A [Cell] is a root at a fixed address: a
+// static field, a resolved constant or a global handle.
+//
+// [Heap] allocates and collects. It knows nothing of threads: its caller stops
+// them and names their roots. Every reference store is followed by
+// [Memory.Remember]. A Ref that no root holds is stale after any collection.
+package heap
+
+import "unsafe"
+
+// Ref is a compressed reference. Zero is null.
+type Ref uint32
+
+// ClassWord is the offset of a class's Block from the base.
+type ClassWord uint32
+
+// Cell is the offset from the base of a root that holds one Ref.
+type Cell uint32
+
+// The layout of an object, in bytes.
+const (
+	LockWord    = 4
+	HeaderSize  = 8
+	ArrayLength = 8
+	ArrayData   = 16
+)
+
+// The card table lies CardTable bytes from the base. A store at some offset
+// from the base marks the byte at that offset >> CardShift.
+const (
+	CardShift = 9
+	CardTable = -(1 << (35 - CardShift))
+	CardDirty = 1
+)
+
+// Memory addresses one heap. The accessors do not call each other: Go's inlining
+// budget is small inside a function as large as the switch interpreter.
+type Memory struct{ base unsafe.Pointer }
+
+// Base returns the address that offsets count from.
+func (m Memory) Base() uintptr { return uintptr(m.base) }
+
+// At returns the address at an offset from the base.
+func (m Memory) At(offset uintptr) unsafe.Pointer { return unsafe.Add(m.base, offset) }
+
+// Field8 addresses a byte at an offset in an object, or from the base if r is null.
+func (m Memory) Field8(r Ref, offset uintptr) *uint8 {
+	return (*uint8)(unsafe.Add(m.base, uintptr(r)*8+offset))
+}
+
+// Field16 is Field8 for two bytes.
+func (m Memory) Field16(r Ref, offset uintptr) *uint16 {
+	return (*uint16)(unsafe.Add(m.base, uintptr(r)*8+offset))
+}
+
+// Field32 is Field8 for four bytes.
+func (m Memory) Field32(r Ref, offset uintptr) *uint32 {
+	return (*uint32)(unsafe.Add(m.base, uintptr(r)*8+offset))
+}
+
+// Field64 is Field8 for eight bytes.
+func (m Memory) Field64(r Ref, offset uintptr) *uint64 {
+	return (*uint64)(unsafe.Add(m.base, uintptr(r)*8+offset))
+}
+
+// Element8 addresses an element of an array of bytes, unchecked.
+func (m Memory) Element8(r Ref, i int32) *uint8 {
+	return (*uint8)(unsafe.Add(m.base, uintptr(r)*8+uintptr(uint32(i))+ArrayData))
+}
+
+// Element16 is Element8 for elements of two bytes.
+func (m Memory) Element16(r Ref, i int32) *uint16 {
+	return (*uint16)(unsafe.Add(m.base, uintptr(r)*8+uintptr(uint32(i))*2+ArrayData))
+}
+
+// Element32 is Element8 for elements of four bytes.
+func (m Memory) Element32(r Ref, i int32) *uint32 {
+	return (*uint32)(unsafe.Add(m.base, uintptr(r)*8+uintptr(uint32(i))*4+ArrayData))
+}
+
+// Element64 is Element8 for elements of eight bytes.
+func (m Memory) Element64(r Ref, i int32) *uint64 {
+	return (*uint64)(unsafe.Add(m.base, uintptr(r)*8+uintptr(uint32(i))*8+ArrayData))
+}
+
+// Length returns an array's length. That of null is 0.
+func (m Memory) Length(r Ref) uint32 {
+	return *(*uint32)(unsafe.Add(m.base, uintptr(r)*8+ArrayLength))
+}
+
+// Class returns an object's class word. That of null is 0, whose Block is all zero.
+func (m Memory) Class(r Ref) ClassWord { return *(*ClassWord)(unsafe.Add(m.base, uintptr(r)*8)) }
+
+// Block returns a class's block.
+func (m Memory) Block(c ClassWord) *Block { return (*Block)(unsafe.Add(m.base, c)) }
+
+// Ancestor returns a class's superclass at a depth below DisplaySize, or 0.
+func (m Memory) Ancestor(c ClassWord, depth uint32) ClassWord {
+	return *(*ClassWord)(unsafe.Add(m.base, uintptr(c)+uintptr(depth)*4+BlockDisplay))
+}
+
+// Virtual returns an entry of a class's vtable.
+func (m Memory) Virtual(c ClassWord, index uint32) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Add(m.base, uintptr(c)+uintptr(index)*8+BlockVTable))
+}
+
+// Remember is the write barrier, for a reference just stored at an offset in r.
+func (m Memory) Remember(r Ref, offset uintptr) {
+	*(*uint8)(unsafe.Add(m.base, int((uintptr(r)*8+offset)>>CardShift)+CardTable)) = CardDirty
+}
+
+// Raw addresses memory as Unsafe does: an offset in an object, or, with null, an address.
+func (m Memory) Raw(r Ref, offset int64) unsafe.Pointer {
+	if r == 0 {
+		offset -= int64(uintptr(m.base))
+	}
+	return unsafe.Add(m.base, int64(r)*8+offset)
+}
+
+// RememberRaw is the write barrier for a store through Raw.
+func (m Memory) RememberRaw(r Ref, offset int64) {
+	if r == 0 {
+		offset -= int64(uintptr(m.base))
+	}
+	m.Remember(r, uintptr(offset))
+}
+
+// RememberRange is the write barrier for a run of references.
+func (m Memory) RememberRange(r Ref, offset, size uintptr) {
+	from := uintptr(r)*8 + offset
+	for card := from >> CardShift; card<<CardShift < from+size; card++ {
+		*m.card(card) = CardDirty
+	}
+}
+
+// Load reads a reference field.
+func (m Memory) Load(r Ref, offset uintptr) Ref { return Ref(*m.Field32(r, offset)) }
+
+// Store writes a reference field, through the barrier.
+func (m Memory) Store(r Ref, offset uintptr, value Ref) {
+	*m.Field32(r, offset) = uint32(value)
+	m.Remember(r, offset)
+}
+
+// Get reads a cell.
+func (m Memory) Get(c Cell) Ref { return m.Load(0, uintptr(c)) }
+
+// Set writes a cell.
+func (m Memory) Set(c Cell, value Ref) { m.Store(0, uintptr(c), value) }
+
+// Bytes views memory at an offset in an object, or from the base if r is null.
+func (m Memory) Bytes(r Ref, offset, size uintptr) []byte {
+	return unsafe.Slice(m.Field8(r, offset), size)
+}
+
+// Size returns an object's size in bytes.
+func (m Memory) Size(r Ref) uintptr {
+	b := m.Block(m.Class(r))
+	if b.Size != 0 {
+		return uintptr(b.Size)
+	}
+	return ArraySize(uintptr(m.Length(r)), b.Shift)
+}
+
+// ArraySize returns the bytes that an array takes.
+func ArraySize(length uintptr, shift uint8) uintptr {
+	return (ArrayData + length<<(shift&3) + 7) &^ 7
+}
+
+func (m Memory) card(index uintptr) *uint8 {
+	return (*uint8)(unsafe.Add(m.base, int(index)+CardTable))
+}
+
+func (m Memory) slot(offset uintptr) *Ref { return (*Ref)(m.At(offset)) }
