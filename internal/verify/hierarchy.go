@@ -42,10 +42,11 @@ func (v *verifier) classAssignable(from, to string) bool {
 	}
 	target := v.lookup(to)
 	switch {
-	case isArray(from):
-		return to == "java/lang/Cloneable" || to == "java/io/Serializable"
 	case target.IsInterface:
-		return true
+		lenient := v.inferring && len(from) == len("[I") // HotSpot's old verifier is, with arrays of primitives
+		return !isArray(from) || lenient || to == "java/lang/Cloneable" || to == "java/io/Serializable"
+	case isArray(from):
+		return false
 	}
 	for from != target.Name && from != classfile.ObjectName && from != "" {
 		from = v.lookup(from).Super

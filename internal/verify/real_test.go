@@ -22,16 +22,15 @@ var (
 	errAbsent = errors.New("no such class")
 )
 
-// classPath is a Hierarchy over sets of class files, which notes what it is asked for.
+// classPath is a Hierarchy over sets of class files.
 type classPath struct {
 	sets     []jdktest.Classes
 	parsed   map[string]*classfile.File
 	verified string
-	asked    func(name string)
 }
 
 func newClassPath(sets ...jdktest.Classes) *classPath {
-	return &classPath{sets: sets, parsed: map[string]*classfile.File{}, asked: func(string) {}}
+	return &classPath{sets: sets, parsed: map[string]*classfile.File{}}
 }
 
 func (c *classPath) file(name string) (*classfile.File, error) {
@@ -49,7 +48,6 @@ func (c *classPath) file(name string) (*classfile.File, error) {
 }
 
 func (c *classPath) Lookup(name string) (Type, error) {
-	c.asked(name)
 	f, err := c.file(name)
 	if err != nil {
 		return Type{}, err

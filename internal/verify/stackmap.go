@@ -67,10 +67,3 @@ func (v *verifier) matchDeclared(f *frame, d *declaredFrame) {
 		v.fail(mismatch+"this is not yet initialized", d.pc)
 	}
 }
-
-func (v *verifier) checkBackwardJump() {
-	v.spend(len(v.locals))
-	if slices.ContainsFunc(v.locals, vtype.isUninitialized) || slices.ContainsFunc(v.stack, vtype.isUninitialized) {
-		v.fail("Uninitialized object exists on a backward branch")
-	}
-}

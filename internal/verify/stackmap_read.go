@@ -54,16 +54,14 @@ func (v *verifier) readStackMaps() {
 	}
 	for range v.readU2() {
 		v.readFrame(&d)
+		if d.pc >= len(v.code.Bytes) || !v.isBoundary(d.pc) {
+			v.fail("Stack map frame is not at an instruction")
+		}
 		m.frames = append(m.frames, d)
+		m.at[d.pc] = uint16(len(m.frames))
 	}
 	if len(m.unread) > 0 {
 		v.malformed("StackMapTable has extra bytes")
-	}
-	for i := range m.frames {
-		if v.pc = m.frames[i].pc; v.pc >= len(v.code.Bytes) || !v.isBoundary(v.pc) {
-			v.fail("Stack map frame is not at an instruction")
-		}
-		m.at[v.pc] = uint16(i + 1)
 	}
 }
 

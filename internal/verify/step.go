@@ -36,7 +36,7 @@ func (v *verifier) step(in bytecode.Instruction) bool {
 	}
 	if def.Traits.Has(bytecode.Branches) || def.Format == bytecode.Cases {
 		for target := range in.Targets(v.code.Bytes) {
-			v.jump(target)
+			v.flow(&v.frame, target)
 		}
 	}
 	if def.Traits.Has(bytecode.Ends) {
@@ -66,8 +66,7 @@ func (v *verifier) compute(in bytecode.Instruction, def *bytecode.Def) {
 	case bytecode.Ret:
 		v.returnFromSubroutine(in.Index)
 	case bytecode.New:
-		// An older object from here would be initialized along with this one.
-		v.replace(uninitialized.with(in.PC), top)
+		// No older object from here is in the frame, which suits the first arrival too.
 		v.push(uninitialized.with(in.PC))
 	case bytecode.Newarray:
 		v.pop(integer)
@@ -237,14 +236,11 @@ func kindOf(t vtype) bytecode.Kind {
 		double: bytecode.Double, reference: bytecode.Ref}[t.tag()]
 }
 
-func (v *verifier) jump(target int) {
+func (v *verifier) flow(f *frame, target int) {
 	if v.inferring {
-		v.merge(&v.frame, target)
-		return
-	}
-	v.match(&v.frame, target)
-	if target < v.pc {
-		v.checkBackwardJump()
+		v.merge(f, target)
+	} else {
+		v.match(f, target)
 	}
 }
 
@@ -262,10 +258,6 @@ func (v *verifier) flowToHandlers() {
 		v.exception[0] = v.caught(h)
 		thrown := v.frame
 		thrown.stack = v.exception[:]
-		if v.inferring {
-			v.merge(&thrown, int(h.Target))
-		} else {
-			v.match(&thrown, int(h.Target))
-		}
+		v.flow(&thrown, int(h.Target))
 	}
 }

@@ -81,11 +81,12 @@ func (v *verifier) mergeCalls(entry *frame, calls []activation) (changed bool) {
 }
 
 // forgetNew makes unusable the objects that await a constructor. They may not
-// cross a jsr or ret, where a copy could miss its initialization.
+// enter or leave a subroutine, since a copy that the caller keeps would miss
+// the initialization.
 func (f *frame) forgetNew() {
 	for _, slots := range [...][]vtype{f.locals, f.stack} {
 		for i, t := range slots {
-			if t.tag() == uninitialized || t == uninitializedThis && !f.unconstructed {
+			if t.tag() == uninitialized {
 				slots[i] = top
 			}
 		}
@@ -121,6 +122,7 @@ func (v *verifier) returnFromSubroutine(local int) {
 		v.fail("Second ret of the subroutine at %d", address.number())
 	}
 	s.ret = v.pc
+	v.forgetNew()
 	touched := v.calls[depth].touched
 	after := frame{stack: v.stack, unconstructed: v.unconstructed, calls: v.calls[:depth]}
 	v.spend(len(s.callers))
@@ -131,14 +133,13 @@ func (v *verifier) returnFromSubroutine(local int) {
 		}
 		after.locals = after.locals[:0]
 		for i := range max(len(before.locals), len(v.locals)) {
-			if touched.Bit(i) != 0 {
-				after.locals = append(after.locals, v.local(i))
-			} else {
-				after.locals = append(after.locals, before.local(i))
+			t := before.local(i)
+			if touched.Bit(i) != 0 || t == uninitializedThis && !v.unconstructed {
+				t = v.local(i)
 			}
+			after.locals = append(after.locals, t)
 		}
 		v.spend(len(after.locals))
-		after.forgetNew()
 		v.checkNotEnd(jsr.Next)
 		v.merge(&after, jsr.Next)
 	}

@@ -33,12 +33,11 @@ func (t vtype) with(number int) vtype { return t | vtype(number)<<tagBits }
 func (t vtype) tag() vtype            { return t & (1<<tagBits - 1) }
 func (t vtype) number() int           { return int(t >> tagBits) }
 
-func (t vtype) isPair() bool          { return t == long || t == double }
-func (t vtype) high() vtype           { return t + 1 }
-func (t vtype) isHigh() bool          { return t == longHigh || t == doubleHigh }
-func (t vtype) isUninitialized() bool { return t.tag() == uninitialized || t == uninitializedThis }
-func (t vtype) isInitialized() bool   { return t.tag() >= null }
-func (t vtype) isPointer() bool       { return t.tag() >= uninitialized }
+func (t vtype) isPair() bool        { return t == long || t == double }
+func (t vtype) high() vtype         { return t + 1 }
+func (t vtype) isHigh() bool        { return t == longHigh || t == doubleHigh }
+func (t vtype) isInitialized() bool { return t.tag() >= null }
+func (t vtype) isPointer() bool     { return t.tag() >= uninitialized }
 
 func appendValue(slots []vtype, t vtype) []vtype {
 	if t.isPair() {
