@@ -39,8 +39,11 @@ const (
 	headerSize = 32
 )
 
-// compiledBit marks the pc of a frame that runs as machine code.
-const compiledBit = 1 << 16
+// Marks beside the pc.
+const (
+	compiledBit  = 1 << 16 // the frame runs as machine code
+	abandonedBit = 1 << 17 // the frame is throwing, so its operands mean nothing
+)
 
 // Local returns the slot of a local variable, in a method with maxLocals of them.
 func Local(index, maxLocals int) Slot { return Slot((index-maxLocals)*SlotSize - headerSize) }
@@ -106,8 +109,9 @@ func (f Frame) SetDistance(distance Slot) {
 	*(*uint64)(unsafe.Add(f.p, distanceAt)) = uint64(uint32(distance))
 }
 
-// SetReturnAddress writes where compiled code goes when this frame returns.
-func (f Frame) SetReturnAddress(address uintptr) { *(*uintptr)(unsafe.Add(f.p, returnAt)) = address }
+// Private addresses a word of the header that belongs to the engine that runs
+// the frame. Compiled code keeps its return address there.
+func (f Frame) Private() *uint64 { return (*uint64)(unsafe.Add(f.p, returnAt)) }
 
 // SetPC records the instruction at which an interpreted frame stops.
 func (f Frame) SetPC(pc uint32) { *(*uint32)(unsafe.Add(f.p, pcAt)) = pc }
@@ -117,9 +121,6 @@ func (f Frame) Method() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Add(f.
 
 // Resume returns where the caller goes on. It is set unless both frames are compiled.
 func (f Frame) Resume() unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Add(f.p, resumeAt)) }
-
-// ReturnAddress returns where a compiled caller goes on.
-func (f Frame) ReturnAddress() uintptr { return *(*uintptr)(unsafe.Add(f.p, returnAt)) }
 
 // Caller returns the frame below.
 func (f Frame) Caller() Frame {
@@ -131,3 +132,9 @@ func (f Frame) PC() int { return int(*(*uint16)(unsafe.Add(f.p, pcAt))) }
 
 // Compiled reports whether the frame stopped in machine code.
 func (f Frame) Compiled() bool { return *(*uint32)(unsafe.Add(f.p, pcAt))&compiledBit != 0 }
+
+// Abandon gives up the operands of a stopped frame, until its pc is next set.
+func (f Frame) Abandon() { *(*uint32)(unsafe.Add(f.p, pcAt)) |= abandonedBit }
+
+// Abandoned reports whether the frame has given up its operands.
+func (f Frame) Abandoned() bool { return *(*uint32)(unsafe.Add(f.p, pcAt))&abandonedBit != 0 }

@@ -1,0 +1,79 @@
+package vm
+
+import (
+	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/heap"
+)
+
+// These raise what the bodies in the instruction table throw. They are not
+// inlined, to keep the closures that call them small.
+
+// RaiseAt is Raise for a frame whose pc is not set yet.
+//
+//go:noinline
+func (t *Thread) RaiseAt(fp frames.Frame, pc uint32, err error) (frames.Frame, uint64, *Label) {
+	fp.SetPC(pc)
+	return t.Raise(fp, err)
+}
+
+// ThrowNull raises a NullPointerException.
+//
+//go:noinline
+func (t *Thread) ThrowNull(fp frames.Frame, pc uint32) (frames.Frame, uint64, *Label) {
+	return t.RaiseAt(fp, pc, ErrNull)
+}
+
+// ThrowIndex raises the fault of an array access: the array is null, or the index is outside it.
+//
+//go:noinline
+func (t *Thread) ThrowIndex(fp frames.Frame, pc uint32, array heap.Ref, index int32) (frames.Frame, uint64, *Label) {
+	if array == 0 {
+		return t.ThrowNull(fp, pc)
+	}
+	return t.RaiseAt(fp, pc, Errorf("java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", index, t.Heap.Length(array)))
+}
+
+// ThrowDivide raises the fault of a division by zero.
+//
+//go:noinline
+func (t *Thread) ThrowDivide(fp frames.Frame, pc uint32) (frames.Frame, uint64, *Label) {
+	return t.RaiseAt(fp, pc, &Exception{Class: "java/lang/ArithmeticException", Message: "/ by zero"})
+}
+
+// ThrowStore raises an ArrayStoreException.
+//
+//go:noinline
+func (t *Thread) ThrowStore(fp frames.Frame, pc uint32, value heap.Ref) (frames.Frame, uint64, *Label) {
+	return t.RaiseAt(fp, pc, Errorf("java/lang/ArrayStoreException", "%s", t.VM.ClassAt(t.Heap.Class(value))))
+}
+
+// ThrowCast raises a ClassCastException.
+//
+//go:noinline
+func (t *Thread) ThrowCast(fp frames.Frame, pc uint32, value heap.Ref, target heap.ClassWord) (frames.Frame, uint64, *Label) {
+	return t.RaiseAt(fp, pc, t.castFailure(value, t.VM.ClassAt(target)))
+}
+
+func (t *Thread) castFailure(value heap.Ref, to *Class) error {
+	defer t.Release(t.Mark())
+	from := t.VM.ClassAt(t.Heap.Class(value))
+	return Errorf("java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)", from, to, t.whereAre(from, to))
+}
+
+// ThrowObject is athrow.
+//
+//go:noinline
+func (t *Thread) ThrowObject(fp frames.Frame, pc uint32, throwable heap.Ref) (frames.Frame, uint64, *Label) {
+	if throwable == 0 {
+		return t.ThrowNull(fp, pc)
+	}
+	t.pending = throwable
+	return t.RaiseAt(fp, pc, ErrThrown)
+}
+
+// ThrowMonitor raises an IllegalMonitorStateException.
+//
+//go:noinline
+func (t *Thread) ThrowMonitor(fp frames.Frame, pc uint32) (frames.Frame, uint64, *Label) {
+	return t.RaiseAt(fp, pc, notOwner())
+}

@@ -1,0 +1,303 @@
+package vm
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+	"unsafe"
+
+	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/heap"
+)
+
+// Func is the Go function behind a native method. It takes the *Thread, the
+// receiver unless the method is static, and the arguments. It returns the result
+// unless that is void, and then an error if it can fail. The types are
+//
+//	boolean bool   byte int8    char uint16     short int16   references Object
+//	int int32      long int64   float float32   double float64
+//
+// A [Raw] fits every method.
+type Func any
+
+// Raw is a native that takes its arguments as they come, the receiver first.
+type Raw func(t *Thread, m *Method, args []Value) (Value, error)
+
+// Natives supplies native methods.
+type Natives interface {
+	// Find returns the function for a method, or nil if it has none. It is asked at the first call, and may call Java.
+	Find(t *Thread, m *Method) (Func, error)
+}
+
+// Go passes this many integer and float arguments, after the Thread, in registers.
+const (
+	intRegisters   = 8
+	floatRegisters = 2
+)
+
+// registerABI reports whether Go passes arguments as callInRegisters assumes. TestNativeCalls holds it to that.
+const registerABI = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
+
+// native is a Func that has been checked against its method.
+type native struct {
+	raw      Raw
+	function unsafe.Pointer // the Func's closure, if raw is nil
+	kinds    []bytecode.Kind
+	result   byte // the descriptor's letter; L for every reference
+	fails    bool
+}
+
+var goTypes = map[byte]reflect.Type{
+	'Z': reflect.TypeFor[bool](), 'B': reflect.TypeFor[int8](), 'C': reflect.TypeFor[uint16](), 'S': reflect.TypeFor[int16](),
+	'I': reflect.TypeFor[int32](), 'J': reflect.TypeFor[int64](), 'F': reflect.TypeFor[float32](), 'D': reflect.TypeFor[float64](),
+	'L': reflect.TypeFor[Object](), '[': reflect.TypeFor[Object](),
+}
+
+// CheckFunc returns an error unless a function fits a method with a descriptor.
+func CheckFunc(f Func, descriptor string, static bool) error {
+	if _, ok := f.(Raw); ok {
+		return nil
+	}
+	in := []reflect.Type{reflect.TypeFor[*Thread]()}
+	if !static {
+		in = append(in, goTypes['L'])
+	}
+	for parameter := range classfile.Parameters(descriptor) {
+		in = append(in, goTypes[parameter[0]])
+	}
+	var out []reflect.Type
+	if result := classfile.Result(descriptor); result != "V" {
+		out = append(out, goTypes[result[0]])
+	}
+	got := reflect.TypeOf(f)
+	fits := got != nil && got.Kind() == reflect.Func && got.NumIn() == len(in)
+	if fits && got.NumOut() == len(out)+1 {
+		out = append(out, reflect.TypeFor[error]())
+	}
+	fits = fits && got.NumOut() == len(out)
+	for i := 0; fits && i < len(in); i++ {
+		fits = got.In(i) == in[i]
+	}
+	for i := 0; fits && i < len(out); i++ {
+		fits = got.Out(i) == out[i]
+	}
+	if !fits {
+		return fmt.Errorf("%v does not fit the descriptor %s, which needs %v", got, descriptor, reflect.FuncOf(in, out, false))
+	}
+	return nil
+}
+
+// BindNative makes a function the body of a native method, or with nil leaves the method to be looked up again.
+func (m *Method) BindNative(f Func) error {
+	body := m.Body()
+	if f == nil {
+		body.native.Store(nil)
+		return nil
+	}
+	if err := CheckFunc(f, m.Descriptor, m.IsStatic()); err != nil {
+		return err
+	}
+	n := &native{kinds: []bytecode.Kind(body.Arguments), result: classfile.Result(m.Descriptor)[0]}
+	if n.result == '[' {
+		n.result = 'L'
+	}
+	floats := 0
+	for _, kind := range n.kinds {
+		if kind.Floating() {
+			floats++
+		}
+	}
+	function := reflect.ValueOf(f)
+	if raw, ok := f.(Raw); ok {
+		n.raw = raw
+	} else if floats > floatRegisters || len(n.kinds)-floats > intRegisters || !registerABI {
+		n.raw = byReflection(function)
+	} else {
+		holder := reflect.New(function.Type())
+		holder.Elem().Set(function)
+		n.function = *(*unsafe.Pointer)(holder.UnsafePointer())
+		n.fails = function.Type().NumOut() > min(body.Result.Slots(), 1)
+	}
+	body.native.Store(n)
+	return nil
+}
+
+func (t *Thread) findNative(m *Method) (*native, error) {
+	f, err := t.VM.Natives.Find(t, m)
+	if err != nil {
+		return nil, err
+	}
+	if f == nil {
+		return nil, Errorf(unsatisfiedLink, "'%s'", m.Signature())
+	}
+	if err := m.BindNative(f); err != nil {
+		return nil, Errorf(unsatisfiedLink, "'%s': %v", m.Signature(), err)
+	}
+	return m.Body().native.Load(), nil
+}
+
+func enterNative(fp frames.Frame, _ uint64, t *Thread) (frames.Frame, uint64, *Label) {
+	result, err := t.RunNative(fp)
+	if err != nil {
+		return t.Raise(fp.Caller(), err)
+	}
+	return Return(fp, -MethodOf(fp).Span, result)
+}
+
+// RunNative runs the native method of a new frame. An error is the caller's to raise.
+func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
+	m, mark := MethodOf(fp), t.Mark()
+	t.frame = fp
+	body := m.Body()
+	n := body.native.Load()
+	if n == nil {
+		n, err = t.findNative(m)
+	}
+	if err == nil {
+		if body.Locks {
+			t.LockMethod(fp)
+		}
+		if n.raw == nil {
+			result, err = n.callInRegisters(t, fp.Shift(-m.Span))
+		} else {
+			result, err = n.callRaw(t, m, fp.Shift(-m.Span))
+		}
+		if body.Locks {
+			t.Unlock(fp, t.locks[t.firstLockOf(fp)].object)
+		}
+	}
+	if err != nil {
+		err = t.materialize(err) // while the native's frame is there to show in the trace
+	}
+	t.Release(mark)
+	return result, err
+}
+
+func (t *Thread) firstLockOf(fp frames.Frame) int {
+	i := len(t.locks) - 1
+	for i > 0 && t.locks[i-1].frame&^reentered == uint32(fp.Address()) {
+		i--
+	}
+	return i
+}
+
+func (n *native) callRaw(t *Thread, m *Method, at frames.Frame) (uint64, error) {
+	args := make([]Value, len(n.kinds))
+	for i, kind := range n.kinds {
+		switch {
+		case kind == bytecode.Ref:
+			args[i].object = Object{(*heap.Ref)(unsafe.Pointer(at.Half(0)))}
+		case kind.Slots() == 2:
+			args[i].Bits = *at.Word(0)
+		default:
+			args[i].Bits = uint64(*at.Half(0))
+		}
+		at = at.Shift(frames.Operand(kind.Slots()))
+	}
+	result, err := n.raw(t, m, args)
+	return result.slot(), err
+}
+
+// byReflection calls a function that has more arguments than there are registers.
+func byReflection(function reflect.Value) Raw {
+	return func(t *Thread, _ *Method, args []Value) (result Value, err error) {
+		in := []reflect.Value{reflect.ValueOf(t)}
+		for i := range args {
+			// Every primitive starts at the low end of Bits.
+			kind, at := function.Type().In(i+1), unsafe.Pointer(&args[i].Bits)
+			if kind == goTypes['L'] {
+				at = unsafe.Pointer(&args[i].object)
+			}
+			in = append(in, reflect.NewAt(kind, at).Elem())
+		}
+		for _, out := range function.Call(in) {
+			switch v := out.Interface().(type) {
+			case nil:
+			case error:
+				err = v
+			case Object:
+				result = v.Value()
+			case bool:
+				result = Bool(v)
+			case uint16:
+				result = Int(int32(v))
+			case float32:
+				result = Float(v)
+			case float64:
+				result = Double(v)
+			default:
+				result = Long(out.Int())
+			}
+		}
+		return result, err
+	}
+}
+
+// inRegisters has the arguments of any Func that Go passes in registers alone,
+// and the registers of its results. A callee ignores the ones it does not declare.
+type inRegisters[R any] func(t *Thread, a, b, c, d, e, f, g, h uint64, x, y float64) (R, error)
+
+type inRegistersSure[R any] func(t *Thread, a, b, c, d, e, f, g, h uint64, x, y float64) R
+
+func callAs[R any](n *native, t *Thread, i *[intRegisters]uint64, f *[floatRegisters]float64) (R, error) {
+	if n.fails {
+		return (*(*inRegisters[R])(unsafe.Pointer(&n.function)))(t, i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], f[0], f[1])
+	}
+	return (*(*inRegistersSure[R])(unsafe.Pointer(&n.function)))(t, i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], f[0], f[1]), nil
+}
+
+// callInRegisters calls a Func without reflection, which would take twenty times as long.
+// An Object argument is the address of its slot, which lies outside Go's heap.
+func (n *native) callInRegisters(t *Thread, at frames.Frame) (uint64, error) {
+	var ints [intRegisters]uint64
+	var floats [floatRegisters]float64
+	nextInt, nextFloat := 0, 0
+	for _, kind := range n.kinds {
+		switch {
+		case kind == bytecode.Ref:
+			ints[nextInt] = uint64(at.Address())
+			nextInt++
+		case kind.Floating():
+			floats[nextFloat] = math.Float64frombits(*at.Word(0))
+			nextFloat++
+		default:
+			ints[nextInt] = *at.Word(0)
+			nextInt++
+		}
+		at = at.Shift(frames.Operand(kind.Slots()))
+	}
+	switch n.result {
+	case 'V':
+		_, err := callAs[struct{}](n, t, &ints, &floats)
+		return 0, err
+	case 'L':
+		o, err := callAs[Object](n, t, &ints, &floats)
+		if err != nil {
+			return 0, err
+		}
+		return uint64(o.Ref()), nil
+	case 'F', 'D':
+		x, err := callAs[float64](n, t, &ints, &floats)
+		return math.Float64bits(x), err
+	}
+	bits, err := callAs[uint64](n, t, &ints, &floats)
+	return Narrow(bits, n.result), err
+}
+
+// Narrow cuts a slot's bits down to the type with a descriptor.
+func Narrow(bits uint64, descriptor byte) uint64 {
+	switch descriptor {
+	case 'Z':
+		return bits & 1
+	case 'B':
+		return uint64(uint32(int8(bits)))
+	case 'C':
+		return uint64(uint16(bits))
+	case 'S':
+		return uint64(uint32(int16(bits)))
+	}
+	return bits
+}

@@ -1,0 +1,95 @@
+package vm
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"unsafe"
+
+	"github.com/tosvm/tosvm/frames"
+)
+
+// maxTraceDepth is HotSpot's MaxJavaStackTraceDepth.
+const maxTraceDepth = 1024
+
+// Site is a place in a method. Frame is set, and valid, only while the thread stays where it was.
+type Site struct {
+	Method *Method
+	PC     int
+	Frame  frames.Frame
+}
+
+func (s Site) String() string {
+	m := s.Method
+	where := cmp.Or(m.Class.File.SourceFile(), "Unknown Source")
+	if line := m.Line(s.PC); m.IsNative() {
+		where = "Native Method"
+	} else if line >= 0 {
+		where += fmt.Sprint(":", line)
+	}
+	return fmt.Sprintf("%s.%s(%s)", m.Class, m.Name, where)
+}
+
+// Stack yields the thread's frames, topmost first, hidden ones too. Another
+// thread may use it while the world is stopped.
+func (t *Thread) Stack() iter.Seq[Site] {
+	return func(yield func(Site) bool) {
+		for fp := t.frame; fp != t.stack.Bottom(); fp = fp.Caller() {
+			if m := MethodOf(fp); m != nil && !yield(Site{m, fp.PC() % entryPC, fp}) {
+				return
+			}
+		}
+	}
+}
+
+// A backtrace is a long[]. Its first element is 1 if the topmost frame was
+// hidden, and each of the others is a method's address above a pc.
+const pcBits = 16
+
+// FillInStackTrace records in a throwable the frames below its own construction.
+func (t *Thread) FillInStackTrace(throwable Object) error {
+	class := t.ClassOf(throwable)
+	trace := make([]int64, 1, 64)
+	own := "fillInStackTrace"
+	for site := range t.Stack() {
+		m := site.Method
+		if own == "fillInStackTrace" && (m.Name != own || !class.Is(m.Class)) {
+			own = "<init>"
+		}
+		if own != "" && m.Name == own && class.Is(m.Class) {
+			continue
+		}
+		own = ""
+		if !m.Body().Hidden {
+			trace = append(trace, int64(uintptr(unsafe.Pointer(m)))<<pcBits|int64(site.PC))
+		} else if len(trace) == 1 {
+			trace[0] = 1
+		}
+		if len(trace) > maxTraceDepth {
+			break
+		}
+	}
+	backtrace, err := t.NewArrayNamed("[J", len(trace))
+	if err != nil {
+		return err
+	}
+	copy(Elements[int64](t, backtrace), trace)
+	t.SetField(throwable, t.VM.known.backtrace, backtrace.Value())
+	t.SetField(throwable, t.VM.known.traceDepth, Int(int32(len(trace)-1)))
+	return nil
+}
+
+// Backtrace returns the frames in the content of Throwable.backtrace, topmost first.
+func (t *Thread) Backtrace(backtrace Object) (sites []Site) {
+	for i, entry := range Elements[int64](t, backtrace) {
+		if address := uint64(entry) >> pcBits; i > 0 {
+			sites = append(sites, Site{Method: *(**Method)(unsafe.Pointer(&address)), PC: int(uint16(entry))})
+		}
+	}
+	return sites
+}
+
+// ThrownInHidden reports whether a backtrace leaves out the frame that threw.
+func (t *Thread) ThrownInHidden(backtrace Object) bool {
+	return !backtrace.IsNull() && Elements[int64](t, backtrace)[0] != 0
+}
