@@ -1,0 +1,25 @@
+// Package host describes what a VM's natives see of the world around it. The
+// embedder fills a [Host] in, so that several VMs can share one process.
+package host
+
+import (
+	"io"
+
+	"github.com/tosvm/tosvm/internal/launch"
+)
+
+// Host is the surroundings of one VM.
+type Host struct {
+	// Properties are the system properties that the launcher sets, in order.
+	Properties []launch.Property
+	Assertions launch.Assertions
+	// Arguments are the VM's options, as the management beans report them.
+	Arguments []string
+	// Engine names the engine, for java.vm.info.
+	Engine string
+	// These stand for Java's descriptors 0, 1 and 2. An *os.File is used directly.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Signals lets Java code handle the process's signals.
+	Signals bool
+}
