@@ -20,6 +20,8 @@ type Host struct {
 	// These stand for Java's descriptors 0, 1 and 2. An *os.File is used directly.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// TerseNullMessages leaves a NullPointerException without the text that says what was null.
+	TerseNullMessages bool
 	// Signals lets Java code handle the process's signals.
 	Signals bool
 }

@@ -118,6 +118,18 @@ func (c *Command) JavaCommand(release int) string {
 	return strings.Join(slices.Concat([]string{what}, args), " ")
 }
 
+// EngineSpec gives the engine that the options choose, or "" for the default.
+// --engine wins over -Xint and -Xcomp.
+func (c *Command) EngineSpec() string {
+	switch {
+	case c.Engine == "" && c.Execution == Interpreted:
+		return "threaded"
+	case c.Engine == "" && c.Execution == Compiled:
+		return "jit,threshold=0"
+	}
+	return c.Engine
+}
+
 func (c *Command) setProperty(key, value string) {
 	if i := slices.IndexFunc(c.Properties, func(p Property) bool { return p.Key == key }); i >= 0 {
 		c.Properties[i].Value = value

@@ -148,6 +148,9 @@ func (t *Thread) reportHandlerFailure(failure error) {
 	}
 }
 
+// Discard takes the thread out of a VM that has halted or is about to. It runs no Java code.
+func (t *Thread) Discard() { t.remove() }
+
 func (t *Thread) remove() {
 	w := &t.VM.world
 	t.VM.threads.remove(t.id)
@@ -178,15 +181,18 @@ func (vm *VM) ThreadCounts(resetPeak bool) (started, peak int) {
 }
 
 // AwaitOthers waits until every other thread is a daemon, or the VM halts.
-func (t *Thread) AwaitOthers() {
-	w := &t.VM.world
-	t.Block(func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		for t.abort.Load() == nil && slices.ContainsFunc(w.threads, func(other *Thread) bool { return other != t && !other.daemon }) {
-			w.changed.Wait()
-		}
-	})
+func (t *Thread) AwaitOthers() { t.Block(func() { t.VM.awaitUsers(t) }) }
+
+// AwaitUsers is AwaitOthers for a goroutine that is no Java thread.
+func (vm *VM) AwaitUsers() { vm.awaitUsers(nil) }
+
+func (vm *VM) awaitUsers(except *Thread) {
+	w := &vm.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for vm.Exit() == nil && slices.ContainsFunc(w.threads, func(t *Thread) bool { return t != except && !t.daemon }) {
+		w.changed.Wait()
+	}
 }
 
 // ExitStatus is why a VM halts when the program ends it.

@@ -1,0 +1,173 @@
+// Package machine puts a VM together: the JDK, the runtime, the natives and the
+// tiers. The command, the embedding API and the laboratory all start from it.
+//
+// [New] makes a [Machine] that has run nothing. [Machine.Start] boots the class
+// library on the main thread and hands that thread to a function, such as one
+// that calls [Machine.RunMain]. [Machine.Wait] tells why the VM halted, and
+// [Machine.Close] returns its memory.
+package machine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/host"
+	"github.com/tosvm/tosvm/internal/jdk"
+	"github.com/tosvm/tosvm/internal/tiers"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives"
+)
+
+// Config describes a machine. Its zero value is a VM with java's defaults, and no input or output.
+type Config struct {
+	// Host is what the natives see. Its Engine is the spec to parse.
+	host.Host
+	// JavaHome stands for JAVA_HOME, if it is set.
+	JavaHome string
+	// Sizes are in bytes.
+	MaxHeap, StackSize int64
+	Preview            bool
+	// GCStress takes effect at [vm.Thread.StartStress], which RunMain calls.
+	GCStress int
+	// VerboseClass and VerboseGC report on Stdout.
+	VerboseClass, VerboseGC bool
+}
+
+// Machine is a VM with its natives and its tiers.
+type Machine struct {
+	VM    *vm.VM
+	Host  *host.Host
+	Tiers *tiers.Tiers
+
+	natives io.Closer
+	created time.Time
+}
+
+// Supported reports whether the VM runs on the class library of a feature release.
+func Supported(feature int) bool { return feature == 17 }
+
+// FindJDK returns the JDK in a folder, or with "" the one that the environment leads to.
+func FindJDK(home string) (jdk.JDK, error) {
+	return jdk.Find(Supported, func(name string) string {
+		if name == "JAVA_HOME" && home != "" {
+			return home
+		}
+		return os.Getenv(name)
+	})
+}
+
+// New makes a machine. Nothing runs before [Machine.Start].
+func New(config Config) (*Machine, error) {
+	spec, err := tiers.Parse(config.Engine)
+	if err != nil {
+		return nil, err
+	}
+	library, err := FindJDK(config.JavaHome)
+	if err != nil {
+		return nil, err
+	}
+	h := &config.Host
+	h.Engine = spec.String()
+	h.Stdin = cmp.Or[io.Reader](h.Stdin, strings.NewReader(""))
+	h.Stdout, h.Stderr = cmp.Or(h.Stdout, io.Discard), cmp.Or(h.Stderr, io.Discard)
+	table := natives.ForHost(h)
+	m := &Machine{Host: h, natives: table, created: time.Now()}
+	settings := vm.Config{
+		JDK:       library,
+		MaxHeap:   uintptr(cmp.Or(config.MaxHeap, defaultHeap())),
+		StackSize: int(cmp.Or(config.StackSize, vm.DefaultStackSize)),
+		Preview:   config.Preview,
+		GCStress:  config.GCStress,
+		Natives:   table,
+		Stderr:    h.Stderr,
+	}
+	if config.VerboseClass {
+		settings.Loaded = m.logClass
+	}
+	if config.VerboseGC {
+		settings.Collected = m.logCollection
+	}
+	if m.VM, err = vm.New(settings); err != nil {
+		return nil, errors.Join(err, table.Close())
+	}
+	if m.Tiers, err = spec.Install(m.VM); err != nil {
+		return nil, errors.Join(err, m.VM.Close(0), table.Close())
+	}
+	return m, nil
+}
+
+// defaultHeap is HotSpot's: a quarter of the machine's memory.
+func defaultHeap() int64 {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info) // it fails only for a bad address
+	return min(int64(info.Totalram)*int64(info.Unit)/4, heap.MaxSize)
+}
+
+// BootError is why the class library did not start.
+type BootError struct{ Cause error }
+
+func (e BootError) Error() string { return "the class library did not start: " + e.Cause.Error() }
+func (e BootError) Unwrap() error { return e.Cause }
+
+// Start boots the class library on a new OS thread, and runs main there. It does not wait.
+// Main must end the thread, with [Machine.Finish] or [vm.Thread.End]. If the boot fails, the VM halts.
+func (m *Machine) Start(main func(*vm.Thread)) {
+	t, err := m.VM.NewMainThread()
+	if err != nil {
+		_ = m.VM.Halt(BootError{err})
+		return
+	}
+	go t.Main(func() {
+		if err := t.Boot(); err != nil {
+			_ = m.VM.Halt(BootError{err})
+			t.Discard()
+			return
+		}
+		main(t)
+	})
+}
+
+// Wait returns why the VM halted, once it has: a [vm.ExitStatus], a [*vm.Fault],
+// a [BootError], or what was given to [vm.VM.Halt].
+func (m *Machine) Wait() error {
+	<-m.VM.Halted()
+	return m.VM.Exit()
+}
+
+// Close halts the VM, waits a while for its threads to end, and returns its memory and files.
+func (m *Machine) Close(patience time.Duration) error {
+	m.Tiers.Stop()
+	if err := m.VM.Close(patience); err != nil {
+		return err
+	}
+	return errors.Join(m.Tiers.Close(), m.natives.Close())
+}
+
+// log writes a line in the form of HotSpot's unified logging.
+func (m *Machine) log(tags, format string, args ...any) {
+	fmt.Fprintf(m.Host.Stdout, "[%.3fs][info][%s] %s\n", time.Since(m.created).Seconds(), tags, fmt.Sprintf(format, args...))
+}
+
+func (m *Machine) logClass(c *vm.Class) {
+	if c.File != nil {
+		m.log("class,load", "%s source: %s", c, c.Source)
+	}
+}
+
+func (m *Machine) logCollection(effort heap.Effort, before, after uintptr) {
+	kind := "Full"
+	if effort == heap.Young {
+		kind = "Young"
+	}
+	stats := m.VM.Heap.Stats()
+	_, committed := m.VM.Heap.Usage()
+	m.log("gc", "GC(%d) Pause %s %dM->%dM(%dM)", stats.Young+stats.Full-1, kind, before>>20, after>>20, committed>>20)
+}

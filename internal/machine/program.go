@@ -1,0 +1,126 @@
+package machine
+
+import (
+	"slices"
+
+	"github.com/tosvm/tosvm/internal/host"
+	"github.com/tosvm/tosvm/internal/launch"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+const launcherHelper = "sun/launcher/LauncherHelper"
+
+// ForCommand returns the configuration that a command line asks for, without input or output.
+func ForCommand(c *launch.Command) Config {
+	return Config{
+		Host: host.Host{
+			Properties: slices.Concat([]launch.Property{
+				{Key: "java.class.path", Value: c.ClassPath},
+				{Key: "sun.java.launcher", Value: "SUN_STANDARD"},
+			}, c.Properties),
+			Assertions:        c.Assertions,
+			Arguments:         c.JVMArgs,
+			Engine:            c.EngineSpec(),
+			TerseNullMessages: c.TerseNullMessages,
+		},
+		MaxHeap: c.MaxHeap, StackSize: c.StackSize, Preview: c.EnablePreview,
+		GCStress: c.GCStress, VerboseClass: c.VerboseClass, VerboseGC: c.VerboseGC,
+	}
+}
+
+// Run starts the machine, does what a command line asks, and returns as [Machine.Wait] does.
+func (m *Machine) Run(c *launch.Command) error {
+	if c.Main != "" {
+		command := launch.Property{Key: "sun.java.command", Value: c.JavaCommand(m.VM.JDK.Feature)}
+		m.Host.Properties = slices.Insert(m.Host.Properties, 0, command)
+	}
+	m.Start(func(t *vm.Thread) { m.Finish(t, m.perform(t, c)) })
+	return m.Wait()
+}
+
+func (m *Machine) perform(t *vm.Thread, c *launch.Command) error {
+	if c.Version != launch.Nowhere {
+		if _, err := t.CallStatic("java/lang/VersionProps", "print", "(Z)V", vm.Bool(c.Version == launch.Stderr)); err != nil {
+			return err
+		}
+	}
+	switch c.Action {
+	case launch.Run, launch.DryRun:
+		return m.RunMain(t, c)
+	case launch.ListModules:
+		_, err := t.CallStatic(launcherHelper, "listModules", "()V")
+		return err
+	case launch.DescribeModule:
+		return m.describeModule(t, c.Main)
+	}
+	return nil
+}
+
+func (m *Machine) describeModule(t *vm.Thread, module string) error {
+	name, err := platformString(t, module)
+	if err != nil {
+		return err
+	}
+	found, err := t.CallStatic(launcherHelper, "describeModule", "(Ljava/lang/String;)Z", name.Value())
+	if err == nil && !found.Bool() {
+		return m.VM.Halt(vm.ExitStatus(1))
+	}
+	return err
+}
+
+// RunMain loads a command's main class and calls its main method. The error is
+// what that throws. For a class that cannot be run, the library prints why and exits.
+func (m *Machine) RunMain(t *vm.Thread, c *launch.Command) error {
+	defer t.Release(t.Mark())
+	what, words := c.Entry(m.VM.JDK.Feature)
+	name, err := platformString(t, what)
+	if err != nil {
+		return err
+	}
+	mirror, err := t.CallStatic(launcherHelper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;",
+		vm.Bool(true), vm.Int(int32(c.Mode)), name.Value())
+	if err != nil || c.Action == launch.DryRun {
+		return err
+	}
+	args, err := vm.ArrayFrom(t, "[Ljava/lang/String;", words, func(word string) (vm.Object, error) { return platformString(t, word) })
+	if err != nil {
+		return err
+	}
+	class := t.ClassFor(mirror.Object())
+	t.StartStress()
+	if err := t.Initialize(class); err != nil {
+		return err
+	}
+	_, err = t.Call(class.FindMethod("main", "([Ljava/lang/String;)V"), args.Value())
+	return err
+}
+
+// platformString decodes a word of the command line in the locale's encoding.
+func platformString(t *vm.Thread, word string) (vm.Object, error) {
+	bytes, err := t.NewBytes([]byte(word))
+	if err != nil {
+		return vm.Object{}, err
+	}
+	s, err := t.CallStatic(launcherHelper, "makePlatformString", "(Z[B)Ljava/lang/String;", vm.Bool(true), bytes.Value())
+	return s.Object(), err
+}
+
+// Finish ends the main thread, which reports its failure if it has one. As
+// DestroyJavaVM does, it then waits for the last thread that is no daemon, runs
+// the shutdown hooks and halts the VM.
+func (m *Machine) Finish(main *vm.Thread, failure error) {
+	status := vm.ExitStatus(0)
+	if failure != nil {
+		status = 1
+	}
+	main.End(failure)
+	if t, err := m.VM.Attach("DestroyJavaVM", false); err == nil {
+		t.AwaitOthers()
+		_, _ = t.CallStatic("java/lang/Shutdown", "shutdown", "()V") // as on HotSpot, what it throws is lost
+		defer t.Discard()
+	} else {
+		// The heap is too full for another Thread, and so for the hooks.
+		m.VM.AwaitUsers()
+	}
+	_ = m.VM.Halt(status)
+}
