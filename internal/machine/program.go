@@ -51,20 +51,17 @@ func (m *Machine) perform(t *vm.Thread, c *launch.Command) error {
 		_, err := t.CallStatic(launcherHelper, "listModules", "()V")
 		return err
 	case launch.DescribeModule:
-		return m.describeModule(t, c.Main)
+		return describeModule(t, c.Main)
 	}
 	return nil
 }
 
-func (m *Machine) describeModule(t *vm.Thread, module string) error {
+func describeModule(t *vm.Thread, module string) error {
 	name, err := platformString(t, module)
 	if err != nil {
 		return err
 	}
-	found, err := t.CallStatic(launcherHelper, "describeModule", "(Ljava/lang/String;)Z", name.Value())
-	if err == nil && !found.Bool() {
-		return m.VM.Halt(vm.ExitStatus(1))
-	}
+	_, err = t.CallStatic(launcherHelper, "describeModule", "(Ljava/lang/String;)V", name.Value())
 	return err
 }
 
