@@ -10,13 +10,16 @@ import (
 	"github.com/tosvm/tosvm/internal/heap"
 )
 
-// Op runs a piece of a method, and returns where to go on. The frame and the top
-// of the stack stay in registers from one Op to the next.
+// Op runs a piece of a method, and returns where to go on. The frame and the
+// cache stay in registers from one Op to the next.
 //
-// A method that returns puts its result both in top and in the slot of its first
+// A method that returns puts its result both in Top and in the slot of its first
 // local, which is the caller's operand. It then goes to the caller's frame and
 // the Label in its own header.
-type Op func(fp frames.Frame, top uint64, t *Thread) (frames.Frame, uint64, *Label)
+type Op func(fp frames.Frame, cache Cache, t *Thread) (frames.Frame, Cache, *Label)
+
+// Cache is the values of the operand stack that travel in registers.
+type Cache struct{ Top, Second uint64 }
 
 // Label is a place in a method. What runs there can be replaced while other threads pass through.
 type Label struct{ op unsafe.Pointer }
@@ -31,10 +34,10 @@ func (l *Label) Op() Op {
 }
 
 // Return ends a frame whose first local lies at a slot, with a result.
-func Return(fp frames.Frame, first frames.Slot, result uint64) (frames.Frame, uint64, *Label) {
+func Return(fp frames.Frame, first frames.Slot, result uint64) (frames.Frame, Cache, *Label) {
 	caller, resume := fp.Caller(), (*Label)(fp.Resume())
 	*fp.Word(first) = result
-	return caller, result, resume
+	return caller, Cache{Top: result}, resume
 }
 
 // PushFrame makes the frame of a method whose arguments start at a slot of the caller.
@@ -106,11 +109,12 @@ func (t *Thread) Call(m *Method, args ...Value) (Value, error) {
 // throws to Go. It has one call site, which branch predictors do best with.
 //
 //go:noinline
-func (t *Thread) drive(fp frames.Frame, at *Label) (top uint64) {
+func (t *Thread) drive(fp frames.Frame, at *Label) uint64 {
+	var cache Cache
 	for at != nil {
-		fp, top, at = at.Op()(fp, top, t)
+		fp, cache, at = at.Op()(fp, cache, t)
 	}
-	return top
+	return cache.Top
 }
 
 func noSuchMethod(c *Class, name, descriptor string) error {
@@ -163,7 +167,7 @@ func (t *Thread) Construct(class, descriptor string, args ...Value) (Object, err
 }
 
 // enterNew decides how a method is run, at its first call.
-func enterNew(fp frames.Frame, top uint64, t *Thread) (frames.Frame, uint64, *Label) {
+func enterNew(fp frames.Frame, cache Cache, t *Thread) (frames.Frame, Cache, *Label) {
 	switch m := MethodOf(fp); {
 	case m.IsNative():
 		m.Entry.Set(enterNative)
@@ -172,18 +176,18 @@ func enterNew(fp frames.Frame, top uint64, t *Thread) (frames.Frame, uint64, *La
 	default:
 		m.Entry.Set(t.VM.Engine.Enter(m))
 	}
-	return fp, top, &MethodOf(fp).Entry
+	return fp, cache, &MethodOf(fp).Entry
 }
 
 func (m *Method) abstractError(t *Thread, fp frames.Frame) error {
 	return abstractMethod(t.VM.ClassAt(t.Heap.Class(heap.Ref(*fp.Half(m.Local(0))))), m)
 }
 
-func enterSlowly(fp frames.Frame, top uint64, t *Thread) (frames.Frame, uint64, *Label) {
+func enterSlowly(fp frames.Frame, cache Cache, t *Thread) (frames.Frame, Cache, *Label) {
 	if err := t.Admit(fp); err != nil {
 		return t.Raise(fp.Caller(), err)
 	}
-	return fp, top, &MethodOf(fp).Entry
+	return fp, cache, &MethodOf(fp).Entry
 }
 
 // Admit polls for a new frame that the thread Exceeds, and fails if it really
@@ -197,10 +201,10 @@ func (t *Thread) Admit(fp frames.Frame) error {
 }
 
 // PollAt polls in a loop, whose frame is in plain form at pc, and then goes on at a label.
-func (t *Thread) PollAt(fp frames.Frame, pc uint32, next *Label) (frames.Frame, uint64, *Label) {
+func (t *Thread) PollAt(fp frames.Frame, pc uint32, next *Label) (frames.Frame, Cache, *Label) {
 	t.Stop(fp, pc)
 	if err := t.Poll(); err != nil {
 		return t.Raise(fp, err)
 	}
-	return fp, 0, next
+	return fp, Cache{}, next
 }

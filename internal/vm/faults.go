@@ -11,7 +11,7 @@ import (
 // RaiseAt is Raise for a frame whose pc is not set yet.
 //
 //go:noinline
-func (t *Thread) RaiseAt(fp frames.Frame, pc uint32, err error) (frames.Frame, uint64, *Label) {
+func (t *Thread) RaiseAt(fp frames.Frame, pc uint32, err error) (frames.Frame, Cache, *Label) {
 	fp.SetPC(pc)
 	return t.Raise(fp, err)
 }
@@ -19,14 +19,14 @@ func (t *Thread) RaiseAt(fp frames.Frame, pc uint32, err error) (frames.Frame, u
 // ThrowNull raises a NullPointerException.
 //
 //go:noinline
-func (t *Thread) ThrowNull(fp frames.Frame, pc uint32) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowNull(fp frames.Frame, pc uint32) (frames.Frame, Cache, *Label) {
 	return t.RaiseAt(fp, pc, ErrNull)
 }
 
 // ThrowIndex raises the fault of an array access: the array is null, or the index is outside it.
 //
 //go:noinline
-func (t *Thread) ThrowIndex(fp frames.Frame, pc uint32, array heap.Ref, index int32) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowIndex(fp frames.Frame, pc uint32, array heap.Ref, index int32) (frames.Frame, Cache, *Label) {
 	if array == 0 {
 		return t.ThrowNull(fp, pc)
 	}
@@ -36,21 +36,21 @@ func (t *Thread) ThrowIndex(fp frames.Frame, pc uint32, array heap.Ref, index in
 // ThrowDivide raises the fault of a division by zero.
 //
 //go:noinline
-func (t *Thread) ThrowDivide(fp frames.Frame, pc uint32) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowDivide(fp frames.Frame, pc uint32) (frames.Frame, Cache, *Label) {
 	return t.RaiseAt(fp, pc, &Exception{Class: "java/lang/ArithmeticException", Message: "/ by zero"})
 }
 
 // ThrowStore raises an ArrayStoreException.
 //
 //go:noinline
-func (t *Thread) ThrowStore(fp frames.Frame, pc uint32, value heap.Ref) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowStore(fp frames.Frame, pc uint32, value heap.Ref) (frames.Frame, Cache, *Label) {
 	return t.RaiseAt(fp, pc, Errorf("java/lang/ArrayStoreException", "%s", t.VM.ClassAt(t.Heap.Class(value))))
 }
 
 // ThrowCast raises a ClassCastException.
 //
 //go:noinline
-func (t *Thread) ThrowCast(fp frames.Frame, pc uint32, value heap.Ref, target heap.ClassWord) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowCast(fp frames.Frame, pc uint32, value heap.Ref, target heap.ClassWord) (frames.Frame, Cache, *Label) {
 	return t.RaiseAt(fp, pc, t.castFailure(value, t.VM.ClassAt(target)))
 }
 
@@ -63,7 +63,7 @@ func (t *Thread) castFailure(value heap.Ref, to *Class) error {
 // ThrowObject is athrow.
 //
 //go:noinline
-func (t *Thread) ThrowObject(fp frames.Frame, pc uint32, throwable heap.Ref) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowObject(fp frames.Frame, pc uint32, throwable heap.Ref) (frames.Frame, Cache, *Label) {
 	if throwable == 0 {
 		return t.ThrowNull(fp, pc)
 	}
@@ -74,6 +74,6 @@ func (t *Thread) ThrowObject(fp frames.Frame, pc uint32, throwable heap.Ref) (fr
 // ThrowMonitor raises an IllegalMonitorStateException.
 //
 //go:noinline
-func (t *Thread) ThrowMonitor(fp frames.Frame, pc uint32) (frames.Frame, uint64, *Label) {
+func (t *Thread) ThrowMonitor(fp frames.Frame, pc uint32) (frames.Frame, Cache, *Label) {
 	return t.RaiseAt(fp, pc, notOwner())
 }

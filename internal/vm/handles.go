@@ -138,12 +138,12 @@ func (m *Method) ownSelector() *Selector {
 	return cached.Load()
 }
 
-func enterForwarder(fp frames.Frame, top uint64, t *Thread) (frames.Frame, uint64, *Label) {
+func enterForwarder(fp frames.Frame, cache Cache, t *Thread) (frames.Frame, Cache, *Label) {
 	caller := fp.Caller()
 	callee, err := t.ForwardedTo(fp)
 	if err != nil {
 		return t.Raise(caller, err)
 	}
 	fp = PushFrame(caller, caller.SlotOf(fp)-MethodOf(fp).Span, callee, (*Label)(fp.Resume()))
-	return fp, top, t.EntryOf(fp, callee)
+	return fp, cache, t.EntryOf(fp, callee)
 }

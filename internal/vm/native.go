@@ -139,7 +139,7 @@ func (t *Thread) findNative(m *Method) (*native, error) {
 	return m.Body().native.Load(), nil
 }
 
-func enterNative(fp frames.Frame, _ uint64, t *Thread) (frames.Frame, uint64, *Label) {
+func enterNative(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Label) {
 	result, err := t.RunNative(fp)
 	if err != nil {
 		return t.Raise(fp.Caller(), err)

@@ -245,7 +245,7 @@ func (t *Thread) newOverflow() (Object, error) {
 
 // Raise throws in a stopped frame. It returns where the handler starts, or no
 // Label if it reaches a call from Go first.
-func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, uint64, *Label) {
+func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, Cache, *Label) {
 	for ; ; fp = fp.Caller() {
 		fp.Abandon()
 		t.frame = fp
@@ -255,7 +255,7 @@ func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, uint64, *Label
 			if !errors.Is(err, ErrThrown) {
 				t.aborted = err
 			}
-			return fp, 0, nil
+			return fp, Cache{}, nil
 		}
 		body := m.Body()
 		for _, h := range body.Handlers {
@@ -266,7 +266,7 @@ func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, uint64, *Label
 			if catches, err = t.catches(m.Class, h.CatchType); catches {
 				thrown := uint64(t.pending)
 				*fp.Word(frames.Operand(0)), t.pending = thrown, 0
-				return fp, thrown, t.VM.Engine.Resume(fp, int(h.Target), 1)
+				return fp, Cache{}, t.VM.Engine.Resume(fp, int(h.Target), 1)
 			}
 		}
 		if body.Locks && !t.UnlockFrame(fp) && errors.Is(err, ErrThrown) {
