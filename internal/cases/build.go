@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tosvm/tosvm/internal/jasm"
+	"github.com/tosvm/tosvm/internal/jdk"
 )
 
 //go:embed Compiler.java
@@ -21,21 +22,11 @@ var compilerSource string
 
 // HotSpot finds the java command of the JDK that builds and records the cases.
 func HotSpot() (string, error) {
-	candidates := []string{filepath.Join(os.Getenv("JAVA_HOME"), "bin", "javac")}
-	if os.Getenv("JAVA_HOME") == "" {
-		installed, _ := filepath.Glob("/usr/lib/jvm/*/bin/javac") // the pattern is well formed
-		candidates = append([]string{"javac"}, installed...)
+	found, err := jdk.Find(func(feature int) bool { return feature >= 17 }, os.Getenv)
+	if err != nil {
+		return "", err
 	}
-	for _, candidate := range candidates {
-		javac, err := exec.LookPath(candidate)
-		if err != nil {
-			continue
-		}
-		if javac, err = filepath.EvalSymlinks(javac); err == nil {
-			return filepath.Join(filepath.Dir(javac), "java"), nil
-		}
-	}
-	return "", errors.New("no javac was found: set JAVA_HOME, or run make jdk")
+	return filepath.Join(found.Home, "bin", "java"), nil
 }
 
 // recipe is what goes into one case's classes.
