@@ -88,6 +88,20 @@ func (m Memory) RefOffsets(b *Block) []uint32 {
 	return unsafe.Slice(m.Field32(0, uintptr(b.refs)), b.refCount)
 }
 
+// Entry is an entry of a lookup table.
+type Entry struct {
+	Key   Key
+	Value unsafe.Pointer
+}
+
+// Table returns the class's lookup table, for [Memory.Entry].
+func (b *Block) Table() uint64 { return b.lookup.Load() }
+
+// Entry returns the first entry of a table at which a key may lie.
+func (m Memory) Entry(table uint64, key Key) *Entry {
+	return (*Entry)(unsafe.Add(m.base, Key(table)+key&Key(table>>32)))
+}
+
 // Lookup returns what a class's table holds for a key, or nil.
 func (m Memory) Lookup(c ClassWord, key Key) unsafe.Pointer {
 	table := m.Block(c).lookup.Load()

@@ -128,11 +128,11 @@ func (m Memory) Raw(r Ref, offset int64) unsafe.Pointer {
 }
 
 // RememberRaw is the write barrier for a store through Raw.
-func (m Memory) RememberRaw(r Ref, offset int64) {
-	if r == 0 {
-		offset -= int64(uintptr(m.base))
-	}
-	m.Remember(r, uintptr(offset))
+func (m Memory) RememberRaw(r Ref, offset int64) { m.RememberAt(m.Raw(r, offset)) }
+
+// RememberAt is the write barrier for a store at an address.
+func (m Memory) RememberAt(p unsafe.Pointer) {
+	*(*uint8)(unsafe.Add(m.base, int((uintptr(p)-uintptr(m.base))>>CardShift)+CardTable)) = CardDirty
 }
 
 // RememberRange is the write barrier for a run of references.

@@ -5,6 +5,7 @@ package tiers
 import (
 	"errors"
 
+	"github.com/tosvm/tosvm/engine/interp"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -21,7 +22,13 @@ func (s Spec) String() string { return s.text }
 type Tiers struct{}
 
 // Install gives a VM that has not started its engine.
-func (s Spec) Install(*vm.VM) (*Tiers, error) { return nil, errors.New("no engine is built yet") }
+func (s Spec) Install(machine *vm.VM) (*Tiers, error) {
+	if s.text != "" && s.text != "switch" {
+		return nil, errors.New("only the switch engine is built yet")
+	}
+	machine.Engine = interp.NewSwitch(machine)
+	return &Tiers{}, nil
+}
 
 // Stats counts the methods on each tier, and lists those that a tier declined.
 type Stats struct {

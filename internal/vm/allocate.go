@@ -21,6 +21,18 @@ func (t *Thread) TryAllocate(class heap.ClassWord, size uint64) heap.Ref {
 	return heap.Ref(top)
 }
 
+// InlineTop returns the next object's Ref. With InlineTake it is TryAllocate in
+// pieces that Go inlines even into the switch interpreter.
+func (t *Thread) InlineTop() uint64 { return t.buffer.Top }
+
+// InlineTake takes the buffer's words up to a new top, if it has them.
+func (t *Thread) InlineTake(top uint64) (ok bool) {
+	if ok = top <= t.inlineEnd; ok {
+		t.buffer.Top = top
+	}
+	return
+}
+
 // TryAllocateArray is TryAllocate for an array. It leaves a negative length to AllocateArray.
 func (t *Thread) TryAllocateArray(class heap.ClassWord, length int32) heap.Ref {
 	r := t.TryAllocate(class, uint64(heap.ArraySize(uintptr(uint32(length)), t.Heap.Block(class).Shift)))

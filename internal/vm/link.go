@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"runtime"
+
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/heap"
@@ -22,6 +24,11 @@ type Link struct {
 	Selector *Selector
 	// Needs, if set, must be initialised before each execution.
 	Needs *Class
+}
+
+// Fenced reports whether the access needs a fence beside it. On amd64 only a volatile store does.
+func (l *Link) Fenced() bool {
+	return l.Volatile && (l.Op.Def().Out == "" || runtime.GOARCH != "amd64")
 }
 
 // Linked returns an instruction's link, if that can be had without loading,

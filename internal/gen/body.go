@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tosvm/tosvm/internal/bytecode"
+)
+
+// inputNames are what a body calls its inputs.
+const inputNames = "abcde"
+
+// goKinds has each kind's Go type, and its conversions from and to a slot's bits.
+var goKinds = map[bytecode.Kind]struct{ name, from, to string }{
+	bytecode.Int:    {"int32", "int32(%s)", "uint64(uint32(%s))"},
+	bytecode.Long:   {"int64", "int64(%s)", "uint64(%s)"},
+	bytecode.Float:  {"float32", "math.Float32frombits(uint32(%s))", "uint64(math.Float32bits(%s))"},
+	bytecode.Double: {"float64", "math.Float64frombits(%s)", "math.Float64bits(%s)"},
+	bytecode.Ref:    {"heap.Ref", "heap.Ref(%s)", "uint64(%s)"},
+	bytecode.Word:   {"uint32", "uint32(%s)", "uint64(%s)"},
+	bytecode.Pair:   {"uint64", "%s", "%s"},
+}
+
+func fromBits(kind bytecode.Kind, bits string) string { return fmt.Sprintf(goKinds[kind].from, bits) }
+func toBits(kind bytecode.Kind, value string) string  { return fmt.Sprintf(goKinds[kind].to, value) }
+
+// fromSlot reads a value at a slot of a frame.
+func fromSlot(kind bytecode.Kind, frame, slot string) string {
+	width := "Half"
+	if kind.Slots() == 2 {
+		width = "Word"
+	}
+	return fromBits(kind, fmt.Sprintf("*%s.%s(%s)", frame, width, slot))
+}
+
+// expandMacro replaces each name(...) in a body.
+func expandMacro(body, name string, replace func(arguments string) string) string {
+	for {
+		start := strings.Index(body, name+"(")
+		if start < 0 {
+			return body
+		}
+		open := start + len(name)
+		end := open + 1
+		for depth := 1; depth > 0; end++ {
+			switch body[end] {
+			case '(':
+				depth++
+			case ')':
+				depth--
+			}
+		}
+		body = body[:start] + replace(body[open+1:end-1]) + body[end:]
+	}
+}
+
+// inFull expands a body's macros for code that may call. Raise says what to do with the call that throws.
+func inFull(body, pc, raise string) string {
+	body = expandMacro(body, "cold", func(statements string) string { return statements })
+	return expandMacro(body, "throw", func(arguments string) string {
+		name, rest, _ := strings.Cut(arguments, ",")
+		return fmt.Sprintf(raise, strings.TrimSuffix(fmt.Sprintf("t.Throw%s(fp, %s,%s", name, pc, rest), ",")+")")
+	})
+}
+
+// asLeaf expands a body's macros for code that must not call, and leaves instead.
+func asLeaf(body, leave string) string {
+	body = expandMacro(body, "cold", func(string) string { return leave })
+	return expandMacro(body, "throw", func(string) string { return leave })
+}
+
+// mentions reports whether code uses a variable.
+func mentions(code, variable string) bool {
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	}) {
+		if word == variable {
+			return true
+		}
+	}
+	return false
+}
+
+// importing writes a file's package clause, the imports that its text needs, and the text.
+func (s *source) importing(pkg string, text *source) {
+	const module = "github.com/tosvm/tosvm/"
+	s.line("package %s\n\nimport (", pkg)
+	for _, path := range []string{"math", "math/bits", "sync/atomic", "unsafe", "",
+		module + "frames", module + "internal/bytecode", module + "internal/heap", module + "internal/shape", module + "internal/vm"} {
+		if path == "" {
+			s.line("")
+		} else if strings.Contains(text.String(), path[strings.LastIndex(path, "/")+1:]+".") {
+			s.line("%q", path)
+		}
+	}
+	s.line(")\n\n%s", text)
+}
