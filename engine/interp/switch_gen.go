@@ -1620,9 +1620,13 @@ func switchLoop(fp, sp, locals frames.Frame, code text, pc int, t *vm.Thread, re
 				return fp, sp, pc
 			}
 			key := (*vm.Selector)(code.pointer(pc)).Key
-			found := h.Entry(h.Block(h.Class(a)).Table(), key)
-			if found.Key != key {
-				return fp, sp, pc
+			table := h.Block(h.Class(a)).Table()
+			found := h.Entry(table, key)
+			for probe := key + heap.EntrySize; found.Key != key; probe += heap.EntrySize {
+				if found.Key == 0 {
+					return fp, sp, pc
+				}
+				found = h.Entry(table, probe)
 			}
 			m := (*vm.Method)(found.Value)
 			entry := m.SwitchCode.Load()
@@ -1695,14 +1699,14 @@ func switchLoop(fp, sp, locals frames.Frame, code text, pc int, t *vm.Thread, re
 			r = math.Float32frombits(uint32(a))
 			*sp.Word(-8) = uint64(math.Float32bits(r))
 			pc += 3
-		case bytecode.DoubleBits:
-			a := math.Float64frombits(*sp.Word(-16))
-			var r int64
-			r = int64(math.Float64bits(a))
-			*sp.Word(-16) = uint64(r)
-			pc += 3
 		case extended:
 			switch bytecode.Op(*code.k(pc)) {
+			case bytecode.DoubleBits:
+				a := math.Float64frombits(*sp.Word(-16))
+				var r int64
+				r = int64(math.Float64bits(a))
+				*sp.Word(-16) = uint64(r)
+				pc += 3
 			case bytecode.BitsDouble:
 				a := int64(*sp.Word(-16))
 				var r float64

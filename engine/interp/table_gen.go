@@ -2091,9 +2091,13 @@ var handlers = [256]handler{
 			return fp, sp, locals, code, pc, false
 		}
 		key := (*vm.Selector)(code.pointer(pc)).Key
-		found := h.Entry(h.Block(h.Class(a)).Table(), key)
-		if found.Key != key {
-			return fp, sp, locals, code, pc, false
+		table := h.Block(h.Class(a)).Table()
+		found := h.Entry(table, key)
+		for probe := key + heap.EntrySize; found.Key != key; probe += heap.EntrySize {
+			if found.Key == 0 {
+				return fp, sp, locals, code, pc, false
+			}
+			found = h.Entry(table, probe)
 		}
 		m := (*vm.Method)(found.Value)
 		entry := m.SwitchCode.Load()
@@ -2186,17 +2190,15 @@ var handlers = [256]handler{
 		pc += 3
 		return fp, sp, locals, code, pc, true
 	},
-	bytecode.DoubleBits: func(fp, sp, locals frames.Frame, code text, pc int, t *vm.Thread, returned *vm.Label) (frames.Frame, frames.Frame, frames.Frame, text, int, bool) {
-		a := math.Float64frombits(*sp.Word(-16))
-		var r int64
-		r = int64(math.Float64bits(a))
-		*sp.Word(-16) = uint64(r)
-		pc += 3
-		return fp, sp, locals, code, pc, true
-	},
 	extended: func(fp, sp, locals frames.Frame, code text, pc int, t *vm.Thread, returned *vm.Label) (frames.Frame, frames.Frame, frames.Frame, text, int, bool) {
 		h := t.Heap
 		switch bytecode.Op(*code.k(pc)) {
+		case bytecode.DoubleBits:
+			a := math.Float64frombits(*sp.Word(-16))
+			var r int64
+			r = int64(math.Float64bits(a))
+			*sp.Word(-16) = uint64(r)
+			pc += 3
 		case bytecode.BitsDouble:
 			a := int64(*sp.Word(-16))
 			var r float64

@@ -262,7 +262,8 @@ var Table = [...]Def{
 	// Made by the planner alone.
 	{Name: "move", In: "P", Out: "P", Body: "r = a"},
 	{Name: "fence", Traits: Rare, Body: "cold(t.Fence())"},
-	{Name: "poll", Traits: Stops},
+	{Name: "poll", Traits: Stops | Branches, Body: "t.Exceeds(fp)"},
+	{Name: "counted_poll", Traits: Stops | Branches, Body: "h.CountDown(uint32(k)) || t.Exceeds(fp)"},
 	{Name: "lock_method", Traits: Stops | Throws},
 	{Name: "unlock_method", Traits: Throws | Rare, Body: "cold(if !t.UnlockFrame(fp) { throw(Monitor) })"},
 	{Name: "ensure_init", Traits: Stops | Throws},

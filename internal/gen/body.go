@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tosvm/tosvm/internal/bytecode"
@@ -69,16 +70,18 @@ func asLeaf(body, leave string) string {
 	return expandMacro(body, "throw", func(string) string { return leave })
 }
 
+var identifier = regexp.MustCompile(`\w+`)
+
 // mentions reports whether code uses a variable.
-func mentions(code, variable string) bool {
-	for word := range strings.FieldsFuncSeq(code, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-	}) {
-		if word == variable {
-			return true
+func mentions(code, variable string) bool { return rename(code, variable, "") != code }
+
+func rename(code, from, to string) string {
+	return identifier.ReplaceAllStringFunc(code, func(word string) string {
+		if word == from {
+			return to
 		}
-	}
-	return false
+		return word
+	})
 }
 
 // importing writes a file's package clause, the imports that its text needs, and the text.

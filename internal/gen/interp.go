@@ -52,8 +52,12 @@ var controlCases = map[bytecode.Op]string{
 	bytecode.CallDirect:  receiverCase + "m := (*vm.Method)(code.pointer(pc))" + callCase,
 	bytecode.CallVirtual: receiverCase + "m := (*vm.Method)(h.Virtual(h.Class(a), uint32(*code.k(pc))))" + callCase,
 	bytecode.CallInterface: receiverCase + `key := (*vm.Selector)(code.pointer(pc)).Key
-		found := h.Entry(h.Block(h.Class(a)).Table(), key)
-		if found.Key != key { LEAVE }
+		table := h.Block(h.Class(a)).Table()
+		found := h.Entry(table, key)
+		for probe := key + heap.EntrySize; found.Key != key; probe += heap.EntrySize {
+			if found.Key == 0 { LEAVE }
+			found = h.Entry(table, probe)
+		}
 		m := (*vm.Method)(found.Value)` + callCase,
 	bytecode.NewObject: `k := *code.k(pc); r := t.InlineTop()
 		if !t.InlineTake(r + k>>35) { LEAVE }
@@ -67,6 +71,8 @@ func caseOf(op bytecode.Op) string {
 		return shuffleCase(takes, leaves)
 	}
 	switch {
+	case bytecode.Move <= op && op <= bytecode.Unlinked:
+		return ""
 	case controlCases[op] != "":
 		return controlCases[op]
 	case def.Traits.Has(bytecode.Loads | bytecode.Stores):
@@ -76,8 +82,7 @@ func caseOf(op bytecode.Op) string {
 	case def.Traits.Has(bytecode.Branches) && def.Body != "":
 		pop := fmt.Sprintf("sp = sp.Shift(%d)", -frames.Operand(len(def.In)))
 		return fmt.Sprintf("%sif %s { %s%s; pc += offset } else { %[4]s; pc += 3 }", inputs(def, def.Body), def.Body, jumpCase, pop)
-	case def.Body == "" && op != bytecode.ObjectInit, bytecode.Move <= op && op <= bytecode.Unlinked,
-		strings.HasPrefix(def.Body, "cold("), op == bytecode.Athrow, op == bytecode.Monitorexit:
+	case def.Body == "" && op != bytecode.ObjectInit, strings.HasPrefix(def.Body, "cold("), op == bytecode.Athrow, op == bytecode.Monitorexit:
 		return ""
 	}
 	return bodyCase(op, asLeaf(def.Body, "LEAVE"))

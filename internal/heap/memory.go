@@ -143,6 +143,14 @@ func (m Memory) RememberRange(r Ref, offset, size uintptr) {
 	}
 }
 
+// CountDown lowers a count in metadata, and reports whether it has run out.
+// Threads may lose each other's steps.
+func (m Memory) CountDown(offset uint32) bool {
+	count := (*int32)(unsafe.Add(m.base, offset))
+	*count--
+	return *count < 0
+}
+
 // Load reads a reference field.
 func (m Memory) Load(r Ref, offset uintptr) Ref { return Ref(*m.Field32(r, offset)) }
 

@@ -8,6 +8,34 @@ import (
 // These raise what the bodies in the instruction table throw. They are not
 // inlined, to keep the closures that call them small.
 
+// Faults has a label for each Throw method, for code that cannot call. The
+// frame's pc is set, and the cache carries the other arguments.
+type Faults struct{ Null, Index, Divide, Store, Cast, Object, Monitor Label }
+
+func (f *Faults) setUp() {
+	f.Null.Set(func(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowNull(fp, uint32(fp.PC()))
+	})
+	f.Index.Set(func(fp frames.Frame, c Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowIndex(fp, uint32(fp.PC()), heap.Ref(c.Top), int32(c.Second))
+	})
+	f.Divide.Set(func(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowDivide(fp, uint32(fp.PC()))
+	})
+	f.Store.Set(func(fp frames.Frame, c Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowStore(fp, uint32(fp.PC()), heap.Ref(c.Top))
+	})
+	f.Cast.Set(func(fp frames.Frame, c Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowCast(fp, uint32(fp.PC()), heap.Ref(c.Top), heap.ClassWord(c.Second))
+	})
+	f.Object.Set(func(fp frames.Frame, c Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowObject(fp, uint32(fp.PC()), heap.Ref(c.Top))
+	})
+	f.Monitor.Set(func(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Label) {
+		return t.ThrowMonitor(fp, uint32(fp.PC()))
+	})
+}
+
 // RaiseAt is Raise for a frame whose pc is not set yet.
 //
 //go:noinline

@@ -31,6 +31,11 @@ func (l *Link) Fenced() bool {
 	return l.Volatile && (l.Op.Def().Out == "" || runtime.GOARCH != "amd64")
 }
 
+// FencedBefore reports whether the access also needs a fence before it.
+func (l *Link) FencedBefore() bool {
+	return l.Volatile && l.Op.Def().Out == "" && runtime.GOARCH != "amd64"
+}
+
 // Linked returns an instruction's link, if that can be had without loading,
 // allocating or throwing. Any goroutine may call it.
 func (m *Method) Linked(in bytecode.Instruction) (Link, bool) {

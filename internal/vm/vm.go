@@ -78,6 +78,7 @@ type VM struct {
 	FirstMachineEntry uintptr
 	// EnterSlowly is where a call goes when [Thread.Exceeds] its new frame.
 	EnterSlowly Label
+	Faults      Faults
 
 	known      knownClasses
 	primitives map[byte]*Class
@@ -128,6 +129,7 @@ func New(config Config) (*VM, error) {
 		enterNew: enterNew,
 	}
 	vm.EnterSlowly.Set(enterSlowly)
+	vm.Faults.setUp()
 	vm.world.changed.L = &vm.world.mu
 	if h.Reference.Pending, err = h.NewCell(0); err != nil {
 		return nil, err

@@ -1,0 +1,2 @@
+// Package chained holds the generated closures that end by calling their successor.
+package chained
