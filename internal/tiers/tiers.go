@@ -1,33 +1,44 @@
 // Package tiers reads an engine's spec, such as "threaded,tos=1", and wires the
-// tiers that it stands for into a VM.
+// tiers that it stands for into a VM. Each tier leaves what it declines to the one below.
 package tiers
 
 import (
-	"errors"
-
 	"github.com/tosvm/tosvm/engine/interp"
+	"github.com/tosvm/tosvm/engine/threaded"
 	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/jit"
 )
 
-// Spec is an engine with its keys.
-type Spec struct{ text string }
+// Tiers are the engines of one VM. Those above the spec's are nil.
+type Tiers struct {
+	Interpreter *interp.Engine
+	Threaded    *threaded.Engine
+	Compiler    *jit.Engine
 
-// Parse reads NAME[,key=value...]. The empty text means the default engine.
-func Parse(text string) (Spec, error) { return Spec{text}, nil }
-
-// String returns the spec with every key spelled out.
-func (s Spec) String() string { return s.text }
-
-// Tiers are the engines of one VM.
-type Tiers struct{}
+	spec    Spec
+	machine *vm.VM
+}
 
 // Install gives a VM that has not started its engine.
-func (s Spec) Install(machine *vm.VM) (*Tiers, error) {
-	if s.text != "" && s.text != "switch" {
-		return nil, errors.New("only the switch engine is built yet")
+func (s Spec) Install(machine *vm.VM) (t *Tiers, err error) {
+	t = &Tiers{Interpreter: interp.NewSwitch(machine), spec: s, machine: machine}
+	switch s.Name {
+	case "switch":
+		machine.Engine = t.Interpreter
+	case "table":
+		t.Interpreter = interp.NewTable(machine)
+		machine.Engine = t.Interpreter
+	case "jit":
+		t.Compiler, err = jit.New(machine, jit.Options{Registers: s.Registers, Threshold: s.Threshold, Strict: s.Strict, Fallback: t.Interpreter})
+		if err != nil {
+			return nil, err
+		}
+		machine.Engine = t.Compiler
+	default:
+		t.Threaded = threaded.New(threaded.Options{Registers: s.Registers, Super: s.Super, Looped: s.Name == "closure", Fallback: t.Interpreter})
+		machine.Engine = t.Threaded
 	}
-	machine.Engine = interp.NewSwitch(machine)
-	return &Tiers{}, nil
+	return t, nil
 }
 
 // Stats counts the methods on each tier, and lists those that a tier declined.
@@ -46,10 +57,53 @@ type Tier struct {
 type Declined struct{ Tier, Method, Reason string }
 
 // Stats describes the work so far.
-func (t *Tiers) Stats() Stats { return Stats{} }
+func (t *Tiers) Stats() (stats Stats) {
+	switch {
+	case t.Compiler != nil:
+		stats.Tiers = []Tier{{Name: "switch"}, {Name: "threaded"}, {Name: "jit"}}
+	case t.Threaded != nil:
+		stats.Tiers = []Tier{{Name: "switch"}, {Name: t.spec.Name}}
+	default:
+		stats.Tiers = []Tier{{Name: t.spec.Name}}
+	}
+	for _, c := range t.machine.Classes() {
+		for i := range c.Methods {
+			stats.add(&c.Methods[i])
+		}
+	}
+	return stats
+}
+
+func (s *Stats) add(m *vm.Method) {
+	compiled, reason := jit.Status(m)
+	tier := 0
+	switch {
+	case compiled:
+		tier = 2
+	case threaded.Runs(m):
+		tier = 1
+	case interp.Runs(m):
+		reason = threaded.Declines(m)
+	default:
+		return
+	}
+	s.Tiers[tier].Methods++
+	if reason != "" && tier+1 < len(s.Tiers) {
+		s.Declined = append(s.Declined, Declined{s.Tiers[tier+1].Name, m.String(), reason})
+	}
+}
 
 // Stop ends the work in the background. It comes before the VM is closed.
-func (t *Tiers) Stop() {}
+func (t *Tiers) Stop() {
+	if t.Compiler != nil {
+		t.Compiler.Stop()
+	}
+}
 
 // Close frees the machine code. It comes after the VM has closed without an error.
-func (t *Tiers) Close() error { return nil }
+func (t *Tiers) Close() error {
+	if t.Compiler != nil {
+		return t.Compiler.Close()
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package tiers
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tosvm/tosvm/jit"
+)
+
+// Spec is an engine with its keys.
+type Spec struct {
+	Name string
+	// Registers is the key tos.
+	Registers     int
+	Super, Strict bool
+	// Threshold is negative where the key is not given.
+	Threshold int
+}
+
+// kind is an engine, with the keys that it takes.
+type kind struct {
+	defaults     Spec
+	keys         []string
+	maxRegisters int
+}
+
+func kinds() []kind {
+	return []kind{
+		{defaults: Spec{Name: "switch"}},
+		{defaults: Spec{Name: "table"}},
+		{Spec{Name: "closure", Registers: 1, Super: true}, []string{"tos", "super"}, 2},
+		{Spec{Name: "threaded", Registers: 1, Super: true}, []string{"tos", "super"}, 2},
+		{Spec{Name: "jit", Registers: jit.MaxRegisters, Threshold: -1}, []string{"tos", "threshold", "strict"}, jit.MaxRegisters},
+	}
+}
+
+// Parse reads NAME[,key=value...]. The empty text means the default engine.
+func Parse(text string) (Spec, error) {
+	if text == "" {
+		if text = "threaded"; jit.Supported {
+			text = "jit"
+		}
+	}
+	words := strings.Split(text, ",")
+	var names []string
+	for _, k := range kinds() {
+		if k.defaults.Name == strings.TrimSpace(words[0]) {
+			return k.parse(words[1:])
+		}
+		names = append(names, k.defaults.Name)
+	}
+	return Spec{}, fmt.Errorf("unknown engine %q: the engines are %s", words[0], strings.Join(names, ", "))
+}
+
+func (k kind) parse(settings []string) (s Spec, err error) {
+	s = k.defaults
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		switch {
+		case len(k.keys) == 0:
+			return Spec{}, fmt.Errorf("unknown key %q: the engine %s takes none", key, s.Name)
+		case !slices.Contains(k.keys, key):
+			return Spec{}, fmt.Errorf("unknown key %q: the engine %s takes %s", key, s.Name, strings.Join(k.keys, ", "))
+		case key == "tos":
+			s.Registers, err = number(value, k.maxRegisters)
+		case key == "threshold":
+			s.Threshold, err = number(value, math.MaxInt32)
+		case key == "super":
+			s.Super, err = onOrOff(value)
+		default:
+			s.Strict, err = onOrOff(value)
+		}
+		if err != nil {
+			return Spec{}, fmt.Errorf("the key %s of the engine %s %w, not %q", key, s.Name, err, value)
+		}
+	}
+	return s, nil
+}
+
+func number(text string, most int) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 || n > most {
+		return 0, fmt.Errorf("takes a number from 0 to %d", most)
+	}
+	return n, nil
+}
+
+func onOrOff(text string) (bool, error) {
+	if text != "on" && text != "off" {
+		return false, errors.New("takes on or off")
+	}
+	return text == "on", nil
+}
+
+// String returns the spec with its factors spelled out. Parse reads it back.
+func (s Spec) String() string {
+	switch s.Name {
+	case "closure", "threaded":
+		super := "off"
+		if s.Super {
+			super = "on"
+		}
+		return fmt.Sprintf("%s,tos=%d,super=%s", s.Name, s.Registers, super)
+	case "jit":
+		text := fmt.Sprintf("jit,tos=%d", s.Registers)
+		if s.Threshold >= 0 {
+			text += fmt.Sprintf(",threshold=%d", s.Threshold)
+		}
+		if s.Strict {
+			text += ",strict=on"
+		}
+		return text
+	}
+	return s.Name
+}
+
+// All returns every combination of the factors that this machine can run.
+func All() (specs []Spec) {
+	for _, k := range kinds() {
+		for registers := 0; registers <= k.maxRegisters && (k.defaults.Name != "jit" || jit.Supported); registers++ {
+			s := k.defaults
+			s.Registers = registers
+			if s.Super {
+				specs = append(specs, Spec{Name: s.Name, Registers: registers})
+			}
+			specs = append(specs, s)
+		}
+	}
+	return specs
+}
