@@ -49,6 +49,18 @@ func (t *Thread) Block(wait func()) {
 	t.Enter()
 }
 
+// BlockOrAbort is Block for a wait that cancel can end. If the thread is aborted,
+// cancel is called on another goroutine, perhaps just before or after the wait.
+func (t *Thread) BlockOrAbort(wait, cancel func()) error {
+	t.cancelWait.Store(&cancel)
+	defer t.cancelWait.Store(nil)
+	if err := t.Aborting(); err != nil {
+		return err
+	}
+	t.Block(wait)
+	return t.Aborting()
+}
+
 // Poll lets a collection happen if one is wanted. It fails if the thread is to unwind.
 func (t *Thread) Poll() error {
 	t.limit.Store(t.stack.Limit())
@@ -78,6 +90,9 @@ func (t *Thread) Abort(reason error) {
 	t.abort.Store(&reason)
 	t.limit.Store(0)
 	t.Wake()
+	if cancel := t.cancelWait.Load(); cancel != nil {
+		(*cancel)()
+	}
 }
 
 // Recover lets an aborted thread run again, unless the VM has halted.

@@ -43,6 +43,8 @@ type Thread struct {
 	abort  atomic.Pointer[error]
 	permit event // LockSupport's
 	wakeUp event // for sleep and wait, which look again at why they woke
+	// cancelWait ends the wait of BlockOrAbort.
+	cancelWait atomic.Pointer[func()]
 
 	// Guarded by the monitor that the thread waits on, and by stopping the world.
 	notified  atomic.Bool

@@ -1,11 +1,25 @@
 // Package platform holds the natives that reach the operating system: files,
-// channels, sockets, processes and compression. Each Java class has a file.
+// channels, sockets, processes and compression. Each of the library's packages has
+// a package below this one, and package posix holds what they share.
 package platform
 
 import (
 	"github.com/tosvm/tosvm/internal/host"
+	"github.com/tosvm/tosvm/natives/internal/platform/javaio"
+	"github.com/tosvm/tosvm/natives/internal/platform/niofs"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/platform/zip"
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
 
 // Register adds the package's natives to the table of one VM.
-func Register(_ *registry.Table, _ *host.Host) {}
+func Register(table *registry.Table, h *host.Host) {
+	system := posix.New(h)
+	table.OnClose(system.Release)
+	javaio.Register(table, system)
+	niofs.Register(table, system)
+	zip.Register(table)
+	table.Class("java/lang/StrictMath", strictMath)
+	table.Class("java/util/TimeZone", timeZone)
+	table.Class("jdk/internal/jimage/NativeImageBuffer", nativeImageBuffer)
+}

@@ -1,0 +1,169 @@
+package niofs
+
+import (
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+const (
+	workingFolder = unix.AT_FDCWD
+	noFollow      = unix.AT_SYMLINK_NOFOLLOW
+)
+
+func (d *dispatcher) attributes() registry.Methods {
+	return registry.Methods{
+		"stat0(JLsun/nio/fs/UnixFileAttributes;)V": func(t *vm.Thread, path address, into vm.Object) error {
+			return check(t, stat(t, workingFolder, posix.CString(path), 0, into))
+		},
+		"stat0(JLsun/nio/fs/UnixFileAttributes;)I": func(t *vm.Thread, path address, into vm.Object) int32 {
+			return errnoOf(stat(t, workingFolder, posix.CString(path), 0, into))
+		},
+		"stat1": func(t *vm.Thread, path address) int32 {
+			var s unix.Stat_t
+			_ = posix.Do(t, func() error { return unix.Stat(posix.CString(path), &s) }) // a mode of 0 says that it failed
+			return int32(s.Mode)
+		},
+		"lstat0": func(t *vm.Thread, path address, into vm.Object) error {
+			return check(t, stat(t, workingFolder, posix.CString(path), noFollow, into))
+		},
+		"fstat": func(t *vm.Thread, fd int32, into vm.Object) error {
+			return check(t, stat(t, d.Native(fd), "", unix.AT_EMPTY_PATH, into))
+		},
+		"fstatat0": func(t *vm.Thread, folder int32, path address, flags int32, into vm.Object) error {
+			return check(t, stat(t, int(folder), posix.CString(path), int(flags), into))
+		},
+		"statvfs0": statFileSystem,
+
+		"chown0":  changeOwner(unix.Chown),
+		"lchown0": changeOwner(unix.Lchown),
+		"fchown": func(t *vm.Thread, fd, owner, group int32) error {
+			return do(t, func() error { return unix.Fchown(d.Native(fd), int(owner), int(group)) })
+		},
+		"chmod0": onPathWithMode(unix.Chmod),
+		"fchmod": func(t *vm.Thread, fd, mode int32) error {
+			return do(t, func() error { return unix.Fchmod(d.Native(fd), uint32(mode)) })
+		},
+		"fchmodatNoFollowSupported0": posix.Constant(false),
+		"fchmodat0": func(t *vm.Thread, folder int32, path address, mode, flags int32) error {
+			return do(t, func() error { return unix.Fchmodat(int(folder), posix.CString(path), uint32(mode), int(flags)) })
+		},
+
+		"utimes0":  setPathTimes(0),
+		"lutimes0": setPathTimes(noFollow),
+		"futimes":  d.setFileTimes(time.Microsecond),
+		"futimens": d.setFileTimes(time.Nanosecond),
+		"utimensat0": func(t *vm.Thread, folder int32, path address, accessed, modified int64, flags int32) error {
+			return setTimes(t, int(folder), path, times(accessed, modified, time.Nanosecond), flags)
+		},
+	}
+}
+
+func stat(t *vm.Thread, folder int, path string, flags int, into vm.Object) error {
+	var s unix.Statx_t
+	err := posix.Do(t, func() error { return unix.Statx(folder, path, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &s) })
+	if err != nil {
+		return err
+	}
+	born := s.Mask&unix.STATX_BTIME != 0
+	if !born {
+		s.Btime = s.Mtime
+	}
+	class := t.ClassOf(into)
+	set := func(name string, bits uint64) {
+		if f := class.Field(name); f != nil { // the fields for the birth time depend on the release
+			t.SetField(into, f, vm.Value{Bits: bits})
+		}
+	}
+	set("st_mode", uint64(s.Mode))
+	set("st_ino", s.Ino)
+	set("st_dev", unix.Mkdev(s.Dev_major, s.Dev_minor))
+	set("st_rdev", unix.Mkdev(s.Rdev_major, s.Rdev_minor))
+	set("st_nlink", uint64(s.Nlink))
+	set("st_uid", uint64(s.Uid))
+	set("st_gid", uint64(s.Gid))
+	set("st_size", s.Size)
+	set("st_atime_sec", uint64(s.Atime.Sec))
+	set("st_atime_nsec", uint64(s.Atime.Nsec))
+	set("st_mtime_sec", uint64(s.Mtime.Sec))
+	set("st_mtime_nsec", uint64(s.Mtime.Nsec))
+	set("st_ctime_sec", uint64(s.Ctime.Sec))
+	set("st_ctime_nsec", uint64(s.Ctime.Nsec))
+	set("st_birthtime_sec", uint64(s.Btime.Sec))
+	set("st_birthtime_nsec", uint64(s.Btime.Nsec))
+	set("birthtime_available", vm.Bool(born).Bits)
+	return nil
+}
+
+func statFileSystem(t *vm.Thread, path address, into vm.Object) error {
+	var s unix.Statfs_t
+	if err := do(t, func() error { return unix.Statfs(posix.CString(path), &s) }); err != nil {
+		return err
+	}
+	t.Set(into, "f_frsize", vm.Long(s.Frsize))
+	t.Set(into, "f_blocks", vm.Long(int64(s.Blocks)))
+	t.Set(into, "f_bfree", vm.Long(int64(s.Bfree)))
+	t.Set(into, "f_bavail", vm.Long(int64(s.Bavail)))
+	return nil
+}
+
+func changeOwner(call func(path string, owner, group int) error) vm.Func {
+	return func(t *vm.Thread, path address, owner, group int32) error {
+		return do(t, func() error { return call(posix.CString(path), int(owner), int(group)) })
+	}
+}
+
+// times leaves a fraction before 1970 negative. The library expects the EINVAL that this brings.
+func times(accessed, modified int64, unit time.Duration) *[2]unix.Timespec {
+	perSecond := int64(time.Second / unit)
+	convert := func(n int64) unix.Timespec {
+		return unix.Timespec{Sec: n / perSecond, Nsec: n % perSecond * int64(unit)}
+	}
+	return &[2]unix.Timespec{convert(accessed), convert(modified)}
+}
+
+// setTimes is utimensat(2). The wrapper in unix cannot pass the null path that means the descriptor itself.
+func setTimes(t *vm.Thread, fd int, path address, times *[2]unix.Timespec, flags int32) error {
+	return do(t, func() error {
+		_, _, errno := unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), uintptr(path), uintptr(unsafe.Pointer(times)), uintptr(flags), 0, 0)
+		return posix.Failure(errno)
+	})
+}
+
+func setPathTimes(flags int32) vm.Func {
+	return func(t *vm.Thread, path address, accessed, modified int64) error {
+		return setTimes(t, workingFolder, path, times(accessed, modified, time.Microsecond), flags)
+	}
+}
+
+func (d *dispatcher) setFileTimes(unit time.Duration) vm.Func {
+	return func(t *vm.Thread, fd int32, accessed, modified int64) error {
+		return setTimes(t, d.Native(fd), 0, times(accessed, modified, unit), 0)
+	}
+}
+
+func (d *dispatcher) extendedAttributes() registry.Methods {
+	return registry.Methods{
+		"fgetxattr0": func(t *vm.Thread, fd int32, name, value address, length int32) (int32, error) {
+			return count(t, func() (int, error) {
+				return unix.Fgetxattr(d.Native(fd), posix.CString(name), posix.Memory[byte](value, length))
+			})
+		},
+		"fsetxattr0": func(t *vm.Thread, fd int32, name, value address, length int32) error {
+			return do(t, func() error {
+				return unix.Fsetxattr(d.Native(fd), posix.CString(name), posix.Memory[byte](value, length), 0)
+			})
+		},
+		"fremovexattr0": func(t *vm.Thread, fd int32, name address) error {
+			return do(t, func() error { return unix.Fremovexattr(d.Native(fd), posix.CString(name)) })
+		},
+		"flistxattr": func(t *vm.Thread, fd int32, list address, length int32) (int32, error) {
+			return count(t, func() (int, error) { return unix.Flistxattr(d.Native(fd), posix.Memory[byte](list, length)) })
+		},
+	}
+}

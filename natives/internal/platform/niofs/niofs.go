@@ -1,0 +1,58 @@
+// Package niofs holds the natives of sun.nio.fs, which is behind java.nio.file. They are
+// thin: the library passes C strings and Linux's own flags, and expects errno in a UnixException.
+package niofs
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// Register adds the package's natives to the table of one VM.
+func Register(table *registry.Table, system *posix.System) {
+	d := &dispatcher{System: system}
+	table.Class("sun/nio/fs/UnixNativeDispatcher", d.unixNativeDispatcher)
+	table.Class("sun/nio/fs/LinuxNativeDispatcher", d.linuxNativeDispatcher)
+	table.Class("sun/nio/fs/LinuxWatchService", d.linuxWatchService)
+	table.Class("sun/nio/fs/UnixCopyFile", d.copying)
+	table.Class("sun/nio/fs/UnixFileSystem", d.copying)
+}
+
+type dispatcher struct {
+	*posix.System
+	folders posix.Handles[folder]
+	tables  posix.Handles[mountTable]
+}
+
+// check turns the failure of a system call into a UnixException.
+func check(t *vm.Thread, err error) error {
+	if errno, ok := errors.AsType[unix.Errno](err); ok {
+		return posix.ThrowNew(t, "sun/nio/fs/UnixException", "(I)V", vm.Int(int32(errno)))
+	}
+	return err
+}
+
+func do(t *vm.Thread, call func() error) error { return check(t, posix.Do(t, call)) }
+
+func count(t *vm.Thread, call func() (int, error)) (int32, error) {
+	n, err := posix.Call(t, call)
+	return int32(n), check(t, err)
+}
+
+func text(t *vm.Thread, call func() (string, error)) (vm.Object, error) {
+	result, err := posix.Call(t, call)
+	if err != nil {
+		return vm.Object{}, check(t, err)
+	}
+	return t.NewBytes([]byte(result))
+}
+
+// errnoOf is for the natives that return errno in place of throwing it.
+func errnoOf(err error) int32 {
+	errno, _ := err.(unix.Errno)
+	return int32(errno)
+}

@@ -1,0 +1,114 @@
+package posix
+
+import (
+	"errors"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// The exceptions that several packages throw.
+const (
+	IOException     = "java/io/IOException"
+	SocketException = "java/net/SocketException"
+	IllegalArgument = "java/lang/IllegalArgumentException"
+	Unsupported     = "java/lang/UnsupportedOperationException"
+	OutOfMemory     = "java/lang/OutOfMemoryError"
+)
+
+// Message is strerror(3). Go has the C library's texts, but starts them in lower case.
+func Message(errno unix.Errno) string {
+	text := errno.Error()
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// Throw turns the failure of a system call into an exception. It passes nil and other errors on.
+func Throw(class string, err error) error {
+	if errno, ok := errors.AsType[unix.Errno](err); ok {
+		return &vm.Exception{Class: class, Message: Message(errno)}
+	}
+	return err
+}
+
+// Failure returns the error of a raw system call, which is nil for an errno of 0.
+func Failure(errno unix.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
+}
+
+// IO is Throw for an IOException.
+func IO(err error) error { return Throw(IOException, err) }
+
+// ThrowNew throws an exception that a constructor makes.
+func ThrowNew(t *vm.Thread, class, descriptor string, args ...vm.Value) error {
+	exception, err := t.Construct(class, descriptor, args...)
+	if err != nil {
+		return err
+	}
+	return t.Throw(exception)
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > 0x7f })
+}
+
+// Encode returns a String in the encoding of file names.
+func Encode(t *vm.Thread, s vm.Object) (string, error) {
+	if s.IsNull() {
+		return "", vm.ErrNull
+	}
+	if text := t.String(s); isASCII(text) {
+		return text, nil
+	}
+	encoded, err := t.CallStatic("sun/nio/fs/Util", "toBytes", "(Ljava/lang/String;)[B", s.Value())
+	if err != nil {
+		return "", err
+	}
+	return string(vm.Elements[byte](t, encoded.Object())), nil
+}
+
+// Decode makes a String from a text in the encoding of file names.
+func Decode(t *vm.Thread, text string) (vm.Object, error) {
+	if isASCII(text) {
+		return t.NewString(text)
+	}
+	encoded, err := t.NewBytes([]byte(text))
+	if err != nil {
+		return vm.Object{}, err
+	}
+	s, err := t.CallStatic("sun/nio/fs/Util", "toString", "([B)Ljava/lang/String;", encoded.Value())
+	return s.Object(), err
+}
+
+// DecodeAll is Decode for a String[].
+func DecodeAll(t *vm.Thread, texts []string) (vm.Object, error) {
+	return vm.ArrayFrom(t, "[Ljava/lang/String;", texts, func(text string) (vm.Object, error) { return Decode(t, text) })
+}
+
+// NewInts makes an int[].
+func NewInts(t *vm.Thread, values ...int32) (vm.Object, error) {
+	array, err := t.NewArrayNamed("[I", len(values))
+	if err == nil {
+		copy(vm.Elements[int32](t, array), values)
+	}
+	return array, err
+}
+
+// NoSetUp is the body of a native that only looks up JNI's ids, of which these natives need none.
+func NoSetUp(*vm.Thread) {}
+
+// Constant returns a native that always gives one value.
+func Constant[T vm.Primitive](value T) vm.Func { return func(*vm.Thread) T { return value } }
+
+// Alias gives natives a second name, with a suffix. Later releases wrap many in a Java method of the old name.
+func Alias(methods registry.Methods, suffix string, names ...string) registry.Methods {
+	for _, name := range names {
+		methods[name+suffix] = methods[name]
+	}
+	return methods
+}

@@ -1,0 +1,211 @@
+// Package posix is what the platform's natives share: one VM's descriptors and
+// mappings, waits that can be ended, and the conversion of errors and file names.
+//
+// A [Descriptor] is the system's own number, but for 0, 1 and 2, which stand for
+// the host's streams; [System.Native] translates. Whatever is opened goes through
+// [System.Open] or [System.Own], so that it is closed with the VM.
+//
+// HotSpot ends a blocked system call with a signal. Go owns the signals, so here
+// a thread waits in poll(2), for its descriptor and for an event of its own, and
+// only then makes a call that cannot block: see [System.Poll].
+//
+// A failure is a unix.Errno, for [Throw] to convert, or an error of the VM, which Throw passes on.
+package posix
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/host"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// Descriptor is a file descriptor as Java code holds it.
+type Descriptor = int32
+
+// System is one VM's share of the operating system.
+type System struct {
+	standard [3]*stream
+	waiters  waiters
+
+	mu       sync.RWMutex
+	owned    map[Descriptor]*description
+	mappings map[int64]int64 // lengths by address
+}
+
+// description is what decides how to wait for a descriptor.
+type description struct {
+	fileType    atomic.Uint32 // the S_IFMT bits, or 0 until they are needed
+	nonBlocking atomic.Bool
+}
+
+// New returns a system that holds nothing yet.
+func New(h *host.Host) *System {
+	return &System{standard: standardStreams(h), owned: map[Descriptor]*description{}, mappings: map[int64]int64{}}
+}
+
+// Release closes every descriptor and removes every mapping.
+func (s *System) Release() (err error) {
+	for _, stream := range s.standard {
+		stream.release()
+	}
+	s.waiters.release()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for fd := range s.owned {
+		err = errors.Join(err, unix.Close(int(fd)))
+	}
+	for address, length := range s.mappings {
+		err = errors.Join(err, unix.MunmapPtr(Pointer(address), uintptr(length)))
+	}
+	clear(s.owned)
+	clear(s.mappings)
+	return err
+}
+
+// Own takes the results of a system call that makes a descriptor.
+func (s *System) Own(fd int, err error) (Descriptor, error) {
+	if err != nil {
+		return -1, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.owned[Descriptor(fd)] = new(description)
+	return Descriptor(fd), nil
+}
+
+// OwnPair is Own for the two ends of a pipe or a socket.
+func (s *System) OwnPair(fds [2]int, err error) (pair [2]Descriptor, _ error) {
+	for i, fd := range fds {
+		pair[i], _ = s.Own(fd, err)
+	}
+	return pair, err
+}
+
+// Open opens a file relative to a folder, or to unix.AT_FDCWD.
+func (s *System) Open(t *vm.Thread, folder Descriptor, path string, flags int, mode uint32) (Descriptor, error) {
+	return s.Own(Call(t, func() (int, error) { return unix.Openat(int(folder), path, flags|unix.O_CLOEXEC, mode) }))
+}
+
+// Duplicate is dup(2).
+func (s *System) Duplicate(fd Descriptor) (Descriptor, error) {
+	return s.Own(unix.FcntlInt(uintptr(s.Native(fd)), unix.F_DUPFD_CLOEXEC, len(s.standard)))
+}
+
+// Replace is dup2(2): target comes to mean what source does.
+func (s *System) Replace(source, target Descriptor) error {
+	if stream := s.stream(target); stream != nil {
+		return stream.close()
+	}
+	if err := unix.Dup3(s.Native(source), int(target), unix.O_CLOEXEC); err != nil {
+		return err
+	}
+	d := s.describe(target)
+	d.fileType.Store(0)
+	d.nonBlocking.Store(s.describe(source).nonBlocking.Load())
+	return nil
+}
+
+// Close closes a descriptor. A standard stream is pointed at /dev/null instead.
+func (s *System) Close(t *vm.Thread, fd Descriptor) (err error) {
+	if stream := s.stream(fd); stream != nil {
+		return stream.close()
+	}
+	s.mu.Lock()
+	delete(s.owned, fd)
+	s.mu.Unlock()
+	t.Block(func() { err = unix.Close(int(fd)) })
+	if err == unix.EINTR { // Linux has closed it all the same
+		return nil
+	}
+	return err
+}
+
+// Native returns the system's number for a descriptor, or -1.
+func (s *System) Native(fd Descriptor) int {
+	if stream := s.stream(fd); stream != nil {
+		return stream.descriptor()
+	}
+	return int(fd)
+}
+
+// NativeOf is Native for a java.io.FileDescriptor.
+func (s *System) NativeOf(t *vm.Thread, descriptor vm.Object) int { return s.Native(In(t, descriptor)) }
+
+// In returns the number in a java.io.FileDescriptor, which is -1 once that is closed.
+func In(t *vm.Thread, descriptor vm.Object) Descriptor {
+	if descriptor.IsNull() {
+		return -1
+	}
+	return t.Get(descriptor, "fd").Int()
+}
+
+// Store puts a number into a java.io.FileDescriptor.
+func Store(t *vm.Thread, descriptor vm.Object, fd Descriptor) { t.Set(descriptor, "fd", vm.Int(fd)) }
+
+func (s *System) stream(fd Descriptor) *stream {
+	if fd < 0 || int(fd) >= len(s.standard) {
+		return nil
+	}
+	return s.standard[fd]
+}
+
+func (s *System) describe(fd Descriptor) *description {
+	if stream := s.stream(fd); stream != nil {
+		return &stream.description
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if d := s.owned[fd]; d != nil {
+		return d
+	}
+	return new(description)
+}
+
+// FileType returns the S_IFMT bits of a descriptor's mode, or 0 if it is not open.
+func (s *System) FileType(fd Descriptor) uint32 {
+	d := s.describe(fd)
+	var stat unix.Stat_t
+	if d.fileType.Load() == 0 && unix.Fstat(s.Native(fd), &stat) == nil {
+		d.fileType.Store(stat.Mode & unix.S_IFMT)
+	}
+	return d.fileType.Load()
+}
+
+// SetBlocking sets a descriptor's mode.
+func (s *System) SetBlocking(fd Descriptor, blocking bool) error {
+	s.describe(fd).nonBlocking.Store(!blocking)
+	return unix.SetNonblock(s.Native(fd), !blocking)
+}
+
+// MayWait reports whether a read or a write can wait without end.
+func (s *System) MayWait(fd Descriptor) bool {
+	if s.describe(fd).nonBlocking.Load() {
+		return false
+	}
+	fileType := s.FileType(fd)
+	return fileType != unix.S_IFREG && fileType != unix.S_IFBLK && fileType != unix.S_IFDIR && fileType != 0
+}
+
+// Map is mmap(2) of a file.
+func (s *System) Map(fd Descriptor, offset, length int64, protection, flags int) (int64, error) {
+	start, err := unix.MmapPtr(s.Native(fd), offset, nil, uintptr(length), protection, flags)
+	if err != nil {
+		return 0, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mappings[int64(uintptr(start))] = length
+	return int64(uintptr(start)), nil
+}
+
+// Unmap undoes Map.
+func (s *System) Unmap(address, length int64) error {
+	s.mu.Lock()
+	delete(s.mappings, address)
+	s.mu.Unlock()
+	return unix.MunmapPtr(Pointer(address), uintptr(length))
+}

@@ -1,0 +1,49 @@
+package zip
+
+import (
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/internal/zstream"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+type inflaters struct {
+	posix.Handles[zstream.Inflater]
+}
+
+func (s *inflaters) methods() registry.Methods {
+	return withShared(&s.Handles, registry.Methods{
+		"initIDs": posix.NoSetUp,
+		"init":    func(_ *vm.Thread, nowrap bool) int64 { return s.Add(zstream.NewInflater(formatOf(nowrap))) },
+		"end":     func(_ *vm.Thread, z int64) { s.Remove(z).Close() },
+		"inflateBytesBytes": func(t *vm.Thread, this vm.Object, z int64, in vm.Object, inAt, inLength int32, out vm.Object, outAt, outLength int32) (int64, error) {
+			return s.inflate(t, this, z, inArray(t, in, inAt, inLength), inArray(t, out, outAt, outLength))
+		},
+		"inflateBytesBuffer": func(t *vm.Thread, this vm.Object, z int64, in vm.Object, inAt, inLength int32, out int64, outLength int32) (int64, error) {
+			return s.inflate(t, this, z, inArray(t, in, inAt, inLength), inBuffer(out, outLength))
+		},
+		"inflateBufferBytes": func(t *vm.Thread, this vm.Object, z, in int64, inLength int32, out vm.Object, outAt, outLength int32) (int64, error) {
+			return s.inflate(t, this, z, inBuffer(in, inLength), inArray(t, out, outAt, outLength))
+		},
+		"inflateBufferBuffer": func(t *vm.Thread, this vm.Object, z, in int64, inLength int32, out int64, outLength int32) (int64, error) {
+			return s.inflate(t, this, z, inBuffer(in, inLength), inBuffer(out, outLength))
+		},
+	})
+}
+
+func (s *inflaters) inflate(t *vm.Thread, this vm.Object, z int64, in, out []byte) (int64, error) {
+	progress, err := s.Get(z).Inflate(in, out)
+	if err != nil {
+		t.Set(this, "inputConsumed", vm.Int(int32(progress.Consumed)))
+		t.Set(this, "outputConsumed", vm.Int(int32(progress.Produced)))
+		return 0, vm.Errorf("java/util/zip/DataFormatException", "%v", err)
+	}
+	return pack(progress), nil
+}
+
+func (s *inflaters) close() error {
+	for _, z := range s.Drain() {
+		z.Close()
+	}
+	return nil
+}
