@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// expandWildcards replaces each element dir/* of a class path by the jars in
+// ExpandWildcards replaces each element dir/* of a class path by the jars in
 // dir, sorted. As in java, one that matches nothing stays as it is.
-func expandWildcards(path string) string {
+func ExpandWildcards(path string) string {
 	const separator = string(os.PathListSeparator)
 	elements := strings.Split(path, separator)
 	for i, element := range elements {

@@ -15,6 +15,17 @@ const (
 	minHeap  = 2 << 20
 )
 
+// CheckSizes holds sizes that come from no command line to the same bounds. Zero stands for the default.
+func CheckSizes(heap, stack int64) error {
+	if heap != 0 && heap < minHeap {
+		return fmt.Errorf("a heap of %d bytes is too small: it must be at least 2 MiB", heap)
+	}
+	if stack != 0 && (stack < minStack || stack > maxStack) {
+		return fmt.Errorf("a stack of %d bytes is not between 136 KiB and 1 GiB", stack)
+	}
+	return nil
+}
+
 // vmOption applies one option of the VM, whose value is joined to its name.
 func (p *parser) vmOption(option string) error {
 	if path, ok := strings.CutPrefix(option, "-Djava.class.path="); ok {

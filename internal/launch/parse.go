@@ -280,5 +280,5 @@ func (p *parser) setMode(mode Mode) error {
 }
 
 func (p *parser) setClassPath(path string) {
-	p.ClassPath, p.hasClassPath = expandWildcards(path), true
+	p.ClassPath, p.hasClassPath = ExpandWildcards(path), true
 }

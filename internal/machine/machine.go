@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -47,8 +48,9 @@ type Machine struct {
 	Host  *host.Host
 	Tiers *tiers.Tiers
 
-	natives io.Closer
-	created time.Time
+	natives  io.Closer
+	created  time.Time
+	stopping sync.Once
 }
 
 // Supported reports whether the VM runs on the class library of a feature release.
@@ -143,8 +145,9 @@ func (m *Machine) Wait() error {
 }
 
 // Close halts the VM, waits a while for its threads to end, and returns its memory and files.
+// After [vm.ErrThreadsRemain] it may be called again.
 func (m *Machine) Close(patience time.Duration) error {
-	m.Tiers.Stop()
+	m.stopping.Do(m.Tiers.Stop)
 	if err := m.VM.Close(patience); err != nil {
 		return err
 	}

@@ -99,6 +99,13 @@ func (t *Thread) Initialize(c *Class) error {
 
 func (t *Thread) runInitializer(c *Class) error {
 	defer t.Release(t.Mark())
+	if c.trusted {
+		t.shielded++
+		defer func() {
+			t.shielded--
+			_ = t.Aborting() // it makes the next poll see an Abort that has waited
+		}()
+	}
 	if err := t.setConstantFields(c); err != nil {
 		return err
 	}

@@ -43,6 +43,10 @@ func (vm *VM) newThread(stackSize int, daemon bool) (*Thread, error) {
 	w := &vm.world
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if reason := vm.Exit(); reason != nil {
+		_ = stack.Close() // as in remove
+		return nil, Aborted{reason}
+	}
 	if len(w.threads) >= maxThreads {
 		return nil, errors.Join(noThread, stack.Close())
 	}
@@ -153,6 +157,9 @@ func (t *Thread) Discard() { t.remove() }
 
 func (t *Thread) remove() {
 	w := &t.VM.world
+	if t.Foreign != nil {
+		t.Foreign.Close()
+	}
 	t.VM.threads.remove(t.id)
 	w.mu.Lock()
 	w.threads = slices.DeleteFunc(slices.Clone(w.threads), func(other *Thread) bool { return other == t })
@@ -250,13 +257,16 @@ func (vm *VM) Exit() error {
 	}
 }
 
+// ErrThreadsRemain is why a VM's memory could not be freed yet.
+var ErrThreadsRemain = errors.New("some Java threads did not end")
+
 // Close halts the VM, and frees its memory once its threads have ended. If some
 // are still in a system call after the patience is over, the memory stays.
 func (vm *VM) Close(patience time.Duration) error {
 	_ = vm.Halt(errors.New("the VM is closed"))
 	for deadline := time.Now().Add(patience); len(vm.Threads()) > 0; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
-			return fmt.Errorf("%d Java threads did not end", len(vm.Threads()))
+			return fmt.Errorf("%w: %d in C, in a Go native or in a deadlock", ErrThreadsRemain, len(vm.Threads()))
 		}
 	}
 	return errors.Join(vm.Heap.Close(), vm.Image.Close())

@@ -20,11 +20,15 @@ import (
 //	boolean bool   byte int8    char uint16     short int16   references Object
 //	int int32      long int64   float float32   double float64
 //
-// A [Raw] fits every method.
+// A [Raw] or an [InPlace] fits every method.
 type Func any
 
 // Raw is a native that takes its arguments as they come, the receiver first.
 type Raw func(t *Thread, m *Method, args []Value) (Value, error)
+
+// InPlace is a native that reads its arguments from their slots, which start at a
+// frame's address, and returns its result as a slot holds it.
+type InPlace func(t *Thread, arguments frames.Frame) (uint64, error)
 
 // Natives supplies native methods.
 type Natives interface {
@@ -43,8 +47,8 @@ const registerABI = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
 
 // native is a Func that has been checked against its method.
 type native struct {
-	raw      Raw
-	function unsafe.Pointer // the Func's closure, if raw is nil
+	inPlace  InPlace
+	function unsafe.Pointer // the Func's closure, if inPlace is nil
 	kinds    []bytecode.Kind
 	result   byte // the descriptor's letter; L for every reference
 	fails    bool
@@ -58,7 +62,8 @@ var goTypes = map[byte]reflect.Type{
 
 // CheckFunc returns an error unless a function fits a method with a descriptor.
 func CheckFunc(f Func, descriptor string, static bool) error {
-	if _, ok := f.(Raw); ok {
+	switch f.(type) {
+	case Raw, InPlace:
 		return nil
 	}
 	in := []reflect.Type{reflect.TypeFor[*Thread]()}
@@ -111,10 +116,12 @@ func (m *Method) BindNative(f Func) error {
 		}
 	}
 	function := reflect.ValueOf(f)
-	if raw, ok := f.(Raw); ok {
-		n.raw = raw
+	if inPlace, ok := f.(InPlace); ok {
+		n.inPlace = inPlace
+	} else if raw, ok := f.(Raw); ok {
+		n.inPlace = raw.inPlace(m)
 	} else if floats > floatRegisters || len(n.kinds)-floats > intRegisters || !registerABI {
-		n.raw = byReflection(function)
+		n.inPlace = byReflection(function).inPlace(m)
 	} else {
 		holder := reflect.New(function.Type())
 		holder.Elem().Set(function)
@@ -160,10 +167,10 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 		if body.Locks {
 			t.LockMethod(fp)
 		}
-		if n.raw == nil {
+		if n.inPlace == nil {
 			result, err = n.callInRegisters(t, fp.Shift(-m.Span))
 		} else {
-			result, err = n.callRaw(t, m, fp.Shift(-m.Span))
+			result, err = n.inPlace(t, fp.Shift(-m.Span))
 		}
 		if body.Locks {
 			t.Unlock(fp, t.locks[t.firstLockOf(fp)].object)
@@ -184,9 +191,18 @@ func (t *Thread) firstLockOf(fp frames.Frame) int {
 	return i
 }
 
-func (n *native) callRaw(t *Thread, m *Method, at frames.Frame) (uint64, error) {
-	args := make([]Value, len(n.kinds))
-	for i, kind := range n.kinds {
+func (raw Raw) inPlace(m *Method) InPlace {
+	return func(t *Thread, arguments frames.Frame) (uint64, error) {
+		result, err := raw(t, m, m.ArgumentsAt(arguments))
+		return result.slot(), err
+	}
+}
+
+// ArgumentsAt returns the arguments that an [InPlace] is given, the receiver first.
+func (m *Method) ArgumentsAt(at frames.Frame) []Value {
+	kinds := m.Body().Arguments
+	args := make([]Value, len(kinds))
+	for i, kind := range []bytecode.Kind(kinds) {
 		switch {
 		case kind == bytecode.Ref:
 			args[i].object = Object{(*heap.Ref)(unsafe.Pointer(at.Half(0)))}
@@ -197,8 +213,7 @@ func (n *native) callRaw(t *Thread, m *Method, at frames.Frame) (uint64, error) 
 		}
 		at = at.Shift(frames.Operand(kind.Slots()))
 	}
-	result, err := n.raw(t, m, args)
-	return result.slot(), err
+	return args
 }
 
 // byReflection calls a function that has more arguments than there are registers.

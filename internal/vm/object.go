@@ -130,9 +130,18 @@ func (t *Thread) inCell(o Object, newCell func(heap.Ref) (heap.Cell, error)) (Ob
 }
 
 // Free gives up a handle from Global or Weak.
-func (t *Thread) Free(o Object) {
+func (t *Thread) Free(o Object) { t.VM.free(o) }
+
+// Free is [Thread.Free] for a goroutine that runs no Java thread.
+func (vm *VM) Free(o Object) {
+	vm.world.stopped.RLock()
+	defer vm.world.stopped.RUnlock()
+	vm.free(o)
+}
+
+func (vm *VM) free(o Object) {
 	if o.root != nil {
-		t.VM.Heap.FreeCell(heap.Cell(uintptr(unsafe.Pointer(o.root)) - t.Heap.Base()))
+		vm.Heap.FreeCell(heap.Cell(uintptr(unsafe.Pointer(o.root)) - vm.Heap.Base()))
 	}
 }
 

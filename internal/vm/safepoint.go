@@ -73,7 +73,7 @@ func (t *Thread) Poll() error {
 
 // Aborting returns an [Aborted] if the thread is to unwind, and nil otherwise.
 func (t *Thread) Aborting() error {
-	if reason := t.abort.Load(); reason != nil {
+	if reason := t.abort.Load(); reason != nil && t.shielded == 0 {
 		t.limit.Store(0)
 		return Aborted{*reason}
 	}

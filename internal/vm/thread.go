@@ -36,6 +36,14 @@ type Thread struct {
 	hash    uint32 // the state of the identity hash generator
 	raising int    // throwables being made, one for the sake of another
 
+	// shielded counts the JDK's class initialisers under way. Abort waits for them, or their classes would be lost.
+	shielded int
+
+	// Embedder is the embedding API's record of the thread.
+	Embedder any
+	// Foreign is the thread's state for natives in C. It is closed as the thread ends.
+	Foreign interface{ Close() }
+
 	id     uint32
 	daemon bool
 	osID   atomic.Int32

@@ -1,0 +1,182 @@
+// Package engine runs Java inside a Go program.
+//
+//	vm, err := engine.New(engine.Config{ClassPath: []string{"app.jar"}})
+//	...
+//	defer vm.Close()
+//	n, err := engine.Call[int](ctx, vm, "java.lang.Math.max(int, int)", 3, 4)
+//
+// [New] starts a [VM]. [Call] runs a method or a constructor by name, and [Lookup]
+// prepares one for many calls. [Get] and [VM.Set] reach fields. An [Object] holds a
+// Java object. A Java exception arrives as an [*Exception], and a context that ends
+// stops the Java code. Any number of goroutines may use one VM.
+//
+// A VM is no sandbox: Java code can do whatever the process can.
+//
+// # Values
+//
+//	boolean  bool          int     int32, int    String      string
+//	byte     int8, byte    long    int64, int    T[]         a slice of T's type
+//	char     uint16        float   float32       Integer...  the primitive's type
+//	short    int16         double  float64       any object  *Object
+//
+// Strings and slices are copied. As an argument, any Go integer in range fits any
+// Java number, nil is null, a []any fits any array, and a nil slice is an empty array.
+// As a result, null is a nil *Object, a nil slice or "", and an error for a number.
+//
+// The packages below this one are the dispatch strategies, which [Config.Engine] chooses among.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tosvm/tosvm/internal/bridge"
+	"github.com/tosvm/tosvm/internal/host"
+	"github.com/tosvm/tosvm/internal/launch"
+	"github.com/tosvm/tosvm/internal/machine"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// closePatience is how long Close waits for threads that do not answer.
+const closePatience = 2 * time.Second
+
+// Config describes a VM. The zero Config gives one that has only the JDK's classes, and no input or output.
+type Config struct {
+	// ClassPath lists folders, jars, and DIR/* for all the jars of a folder. Each must exist.
+	ClassPath []string
+	// Classes is one more folder of classes and resources, such as an embed.FS. Jars in
+	// its root count too. It is copied to a temporary folder, which Close removes.
+	Classes fs.FS
+	// Engine is NAME[,key=value...], as for tosvm --engine. The default is the platform's fastest.
+	Engine string
+	// MaxHeap and StackSize are in bytes, as -Xmx and -Xss. The defaults are a quarter of the memory, and 1 MiB.
+	MaxHeap, StackSize int64
+	// Properties are system properties.
+	Properties map[string]string
+	// Stdin, Stdout and Stderr are Java's. Nil means no input, and discarded output.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// JavaHome is the JDK whose class library runs. The default is that of JAVA_HOME,
+	// then that of the java on PATH, then one in the usual folders.
+	JavaHome string
+}
+
+type handle = bridge.Handle
+
+// VM is a Java virtual machine. Several can live in one process.
+type VM struct {
+	handle
+	machine *machine.Machine
+	scratch string // holds a copy of Config.Classes
+
+	mu     sync.Mutex
+	closed bool
+}
+
+// New starts a VM and its class library. It installs no signal handler.
+func New(config Config) (*VM, error) {
+	v := &VM{}
+	if err := v.start(config); err != nil {
+		return nil, errors.Join(err, v.free())
+	}
+	return v, nil
+}
+
+func (v *VM) start(config Config) error {
+	if err := launch.CheckSizes(config.MaxHeap, config.StackSize); err != nil {
+		return err
+	}
+	classPath, err := v.classPath(config)
+	if err != nil {
+		return err
+	}
+	properties := []launch.Property{{Key: "java.class.path", Value: classPath}}
+	for _, key := range slices.Sorted(maps.Keys(config.Properties)) {
+		properties = append(properties, launch.Property{Key: key, Value: config.Properties[key]})
+	}
+	v.machine, err = machine.New(machine.Config{
+		Host:     host.Host{Properties: properties, Engine: config.Engine, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr},
+		JavaHome: config.JavaHome, MaxHeap: config.MaxHeap, StackSize: config.StackSize,
+	})
+	if err != nil {
+		return err
+	}
+	started := make(chan error, 1)
+	v.machine.Start(func(t *vm.Thread) {
+		var err error
+		v.handle, err = bridge.New(t)
+		t.End(nil)
+		started <- err
+	})
+	select {
+	case err := <-started:
+		return err
+	case <-v.machine.VM.Halted():
+		return v.machine.Wait()
+	}
+}
+
+func (v *VM) classPath(config Config) (path string, err error) {
+	entries := slices.Clone(config.ClassPath)
+	for _, entry := range entries {
+		if strings.ContainsRune(entry, os.PathListSeparator) {
+			return "", fmt.Errorf("class path: %q has a colon; give each folder or jar as an element of its own", entry)
+		}
+		if _, err := os.Stat(filepath.Clean(strings.TrimSuffix(entry, "*"))); err != nil {
+			return "", fmt.Errorf("class path: %w", err)
+		}
+	}
+	if config.Classes != nil {
+		if v.scratch, err = os.MkdirTemp("", "tosvm-classes"); err == nil {
+			err = os.CopyFS(v.scratch, config.Classes)
+		}
+		if err != nil {
+			return "", fmt.Errorf("copying Config.Classes: %w", err)
+		}
+		entries = append(entries, v.scratch, filepath.Join(v.scratch, "*"))
+	}
+	if len(entries) == 0 {
+		return os.DevNull, nil // the library would take an empty path for the working folder
+	}
+	return launch.ExpandWildcards(strings.Join(entries, string(os.PathListSeparator))), nil
+}
+
+// Close stops every Java thread, without running shutdown hooks, and returns the VM's
+// threads, files and memory. Calls under way fail with [ErrClosed]. If a thread stays
+// in C or in a Go native for two seconds, Close reports it and keeps the memory, and
+// may be called again later.
+func (v *VM) Close() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.closed {
+		return nil
+	}
+	bridge.Of(v).Halt()
+	err := v.free()
+	v.closed = !errors.Is(err, vm.ErrThreadsRemain)
+	return err
+}
+
+func (v *VM) free() (err error) {
+	if v.machine != nil {
+		err = v.machine.Close(closePatience)
+	}
+	return errors.Join(err, os.RemoveAll(v.scratch))
+}
+
+// Attach makes a Java thread with a name, for a caller whose calls must share
+// thread-local values or locks. Calls made with the returned context run on it, until
+// detach. While it is busy they borrow another thread, as calls with any other context do.
+func (v *VM) Attach(ctx context.Context, name string) (attached context.Context, detach func(), err error) {
+	return bridge.Of(v).Attach(ctx, name)
+}

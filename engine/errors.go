@@ -1,0 +1,32 @@
+package engine
+
+import "github.com/tosvm/tosvm/internal/bridge"
+
+// Exception is a Java throwable. A *Exception is an error, and has
+//
+//	Class   string    // such as java.io.IOException
+//	Message string
+//	Stack   []string  // topmost frame first, each like a.B.c(B.java:12)
+//	Cause   error     // another *Exception, or nil
+//
+//	StackTrace() string  // all of these, much as printStackTrace prints them
+//
+// If the throwable stands for the error of a Go native, errors.Is finds that error.
+type Exception = bridge.Exception
+
+// ExitError is the error of every call once Java code has called System.exit or
+// Runtime.halt. That ends the VM and never the process; [VM.Close] is still due.
+// A *ExitError has the field
+//
+//	Status int
+type ExitError = bridge.ExitError
+
+// These are for errors.Is.
+var (
+	// ErrClosed means that the VM was closed.
+	ErrClosed = bridge.ErrClosed
+	// ErrNotFound means that there is no class, method or field of a name.
+	ErrNotFound = bridge.ErrNotFound
+	// ErrReleased means that an Object was used after its release.
+	ErrReleased = bridge.ErrReleased
+)
