@@ -3,7 +3,7 @@ module github.com/tosvm/tosvm
 go 1.26.0
 
 require (
-	github.com/klauspost/compress v1.20.5 // indirect
-	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
-	golang.org/x/sys v0.50.0 // indirect
+	github.com/klauspost/compress v1.20.5
+	golang.org/x/sys v0.50.0
+	modernc.org/memory v1.13.2
 )

@@ -112,7 +112,6 @@ func (t *Thread) makeMainThread() error {
 // adopt gives a thread that Go started its java.lang.Thread.
 func (t *Thread) adopt(name string) error {
 	defer t.Release(t.Mark())
-	const normalPriority = 5
 	constructor, err := t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
 	if err != nil {
 		return err

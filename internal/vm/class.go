@@ -46,10 +46,11 @@ type Class struct {
 	finalizes  bool
 	host       *Class // what a generated class means by its host's name
 
-	array    atomic.Pointer[Class]
-	nestHost atomic.Pointer[Class]
-	resolved []atomic.Pointer[resolution] // by constant pool index
-	byName   map[[2]string]*Method        // only for classes with very many methods
+	modifiers atomic.Uint32 // with a bit above them, once they are known
+	array     atomic.Pointer[Class]
+	nestHost  atomic.Pointer[Class]
+	resolved  []atomic.Pointer[resolution] // by constant pool index
+	byName    map[[2]string]*Method        // only for classes with very many methods
 
 	state       atomic.Uint32
 	initializer atomic.Pointer[Thread]
@@ -117,6 +118,34 @@ func (c *Class) Element() *Class {
 func (c *Class) Package() string { return packageOf(c.Element().Name) }
 
 func packageOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+
+// InnerEntry returns what a class's own InnerClasses attribute says of it.
+func (c *Class) InnerEntry() (classfile.InnerClass, bool) {
+	if c.File != nil {
+		for _, entry := range c.File.InnerClasses() {
+			if c.File.Pool.ClassName(entry.Inner) == c.Name {
+				return entry, true
+			}
+		}
+	}
+	return classfile.InnerClass{}, false
+}
+
+// Modifiers returns the flags that the class has in its source, as Class.getModifiers gives them.
+func (c *Class) Modifiers() classfile.Flags {
+	if known := c.modifiers.Load(); known != 0 {
+		return classfile.Flags(known)
+	}
+	flags := c.Flags
+	if entry, ok := c.InnerEntry(); ok {
+		flags = entry.Flags
+	} else if c.IsArray() {
+		flags = c.Component.Modifiers()&(classfile.Public|classfile.Private|classfile.Protected) | classfile.Final | classfile.Abstract
+	}
+	flags &^= classfile.Super | classfile.Module
+	c.modifiers.Store(1<<16 | uint32(flags))
+	return flags
+}
 
 // SamePackage reports whether two classes are in one run-time package.
 func (c *Class) SamePackage(other *Class) bool {

@@ -32,14 +32,40 @@ func (t *Thread) SetMemberField(memberName Object, f *Field) {
 	*t.injectedWord(memberName) = uint64(uintptr(unsafe.Pointer(f)))
 }
 
+// ResolveCall returns the method that a method handle of a kind stands for. Access is checked unless from is nil.
+func (t *Thread) ResolveCall(from, via *Class, name, descriptor string, kind classfile.RefKind) (*Method, error) {
+	viaInterface := kind == classfile.RefInvokeInterface || kind != classfile.RefInvokeVirtual && via.IsInterface()
+	m, err := t.ResolveMethod(from, via, name, descriptor, viaInterface)
+	switch {
+	case err != nil:
+		return nil, err
+	case m.needsAppendix(): // the library makes invokers by itself
+		return nil, noSuchMethod(via, name, descriptor)
+	case m.IsStatic() != (kind == classfile.RefInvokeStatic):
+		return nil, m.wrongManner()
+	case kind == classfile.RefInvokeSpecial:
+		return SelectSpecial(from, via, m)
+	}
+	return m, nil
+}
+
+func (c *Class) isHandleClass() bool {
+	return c.Loader == c.vm.Boot && (c.Name == "java/lang/invoke/MethodHandle" || c.Name == "java/lang/invoke/VarHandle")
+}
+
+// SignaturePolymorphic reports whether a method is declared to take whatever a call gives it.
+func (m *Method) SignaturePolymorphic() bool {
+	return m.IsNative() && m.Flags.Has(classfile.Varargs) && m.Class.isHandleClass()
+}
+
 // polymorphicMethod returns the instance of a signature-polymorphic method for a descriptor, or nil.
 func (c *Class) polymorphicMethod(name, descriptor string) *Method {
-	if c.Loader != c.vm.Boot || c.Name != "java/lang/invoke/MethodHandle" && c.Name != "java/lang/invoke/VarHandle" {
+	if !c.isHandleClass() {
 		return nil
 	}
 	for i := range c.Methods {
 		generic := &c.Methods[i]
-		if generic.Name != name || !generic.IsNative() || !generic.Flags.Has(classfile.Varargs) {
+		if generic.Name != name || !generic.SignaturePolymorphic() {
 			continue
 		}
 		c.mu.Lock()

@@ -58,9 +58,9 @@ func (vm *VM) newThread(stackSize int, daemon bool) (*Thread, error) {
 	return t, nil
 }
 
-// Start runs a java.lang.Thread on a new OS thread. A stack size of 0 means the VM's default.
-func (t *Thread) Start(thread Object, stackSize int, daemon bool) error {
-	child, err := t.VM.newThread(stackSize, daemon)
+// Start runs a java.lang.Thread on a new OS thread.
+func (t *Thread) Start(thread Object) error {
+	child, err := t.VM.newThread(int(t.Get(thread, "stackSize").Long()), t.Get(thread, "daemon").Bool())
 	if err != nil {
 		return err
 	}
@@ -68,6 +68,8 @@ func (t *Thread) Start(thread Object, stackSize int, daemon bool) error {
 	t.Set(thread, "eetop", Long(int64(child.id)))
 	child.setStatus(Runnable)
 	go child.Main(func() {
+		child.applyPriority(child.Get(child.Object(), "priority").Int())
+		child.NameOSThread(child.Name())
 		_, err := child.CallVirtual(child.Object(), "run", "()V")
 		child.End(err)
 	})

@@ -188,11 +188,8 @@ func (t *Thread) linkCall(from *Class, in bytecode.Instruction) (Link, error) {
 		link.Appendix = r.cell
 		return link, nil
 	}
-	if static := in.Op == bytecode.Invokestatic; m.IsStatic() != static {
-		if static {
-			return link, Errorf(incompatibleChange, "Expected static method '%s'", m.Signature())
-		}
-		return link, Errorf(incompatibleChange, "Expecting non-static method '%s'", m.Signature())
+	if m.IsStatic() != (in.Op == bytecode.Invokestatic) {
+		return link, m.wrongManner()
 	}
 	switch {
 	case in.Op == bytecode.Invokestatic:
@@ -212,6 +209,14 @@ func (t *Thread) linkCall(from *Class, in bytecode.Instruction) (Link, error) {
 		link.Op = op
 	}
 	return link, nil
+}
+
+// wrongManner is the error for calling a static method on a receiver, or another one without.
+func (m *Method) wrongManner() error {
+	if m.IsStatic() {
+		return Errorf(incompatibleChange, "Expecting non-static method '%s'", m.Signature())
+	}
+	return Errorf(incompatibleChange, "Expected static method '%s'", m.Signature())
 }
 
 // Getter returns the field access that is all that a method does, if it only

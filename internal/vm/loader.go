@@ -27,6 +27,9 @@ func (vm *VM) newLoader(object Object) *Loader {
 	return l
 }
 
+// IsSystem reports whether the loader is the boot or the platform loader, or one that reflection made.
+func (l *Loader) IsSystem() bool { return l == l.vm.Boot || l.platform || l.reflective }
+
 // injectedWord addresses the word that ties an object to the VM's record of it.
 func (t *Thread) injectedWord(o Object) *uint64 {
 	return t.Heap.Field64(o.Ref(), uintptr(t.ClassOf(o).injected))

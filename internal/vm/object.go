@@ -183,7 +183,18 @@ func (t *Thread) GetField(o Object, f *Field) Value {
 func (t *Thread) SetField(o Object, f *Field, v Value) { t.storeField(o.Ref(), f, v.slot()) }
 
 func loadField(h heap.Memory, r heap.Ref, f *Field) uint64 {
-	switch offset := uintptr(f.Offset); f.Descriptor[0] {
+	return load(h, r, uintptr(f.Offset), f.Descriptor[0])
+}
+
+func (t *Thread) storeField(r heap.Ref, f *Field, bits uint64) {
+	store(t.Heap, r, uintptr(f.Offset), f.Descriptor[0], bits)
+	if f.Flags.Has(classfile.Volatile) {
+		t.Fence()
+	}
+}
+
+func load(h heap.Memory, r heap.Ref, offset uintptr, descriptor byte) uint64 {
+	switch descriptor {
 	case 'Z', 'B':
 		return uint64(uint32(int8(*h.Field8(r, offset))))
 	case 'S':
@@ -197,8 +208,8 @@ func loadField(h heap.Memory, r heap.Ref, f *Field) uint64 {
 	}
 }
 
-func (t *Thread) storeField(r heap.Ref, f *Field, bits uint64) {
-	switch h, offset := t.Heap, uintptr(f.Offset); f.Descriptor[0] {
+func store(h heap.Memory, r heap.Ref, offset uintptr, descriptor byte, bits uint64) {
+	switch descriptor {
 	case 'Z':
 		*h.Field8(r, offset) = uint8(bits) & 1
 	case 'B':
@@ -212,31 +223,4 @@ func (t *Thread) storeField(r heap.Ref, f *Field, bits uint64) {
 	default:
 		h.Store(r, offset, heap.Ref(bits))
 	}
-	if f.Flags.Has(classfile.Volatile) {
-		t.Fence()
-	}
-}
-
-// Primitive is a Go type that an array's elements can be viewed as.
-type Primitive interface {
-	bool | byte | int8 | int16 | uint16 | int32 | int64 | float32 | float64
-}
-
-// Elements views an array of primitives in place. Null has none.
-func Elements[T Primitive](t *Thread, array Object) []T {
-	r := array.Ref()
-	return unsafe.Slice((*T)(unsafe.Pointer(t.Heap.Element8(r, 0))), t.Heap.Length(r))
-}
-
-// Length returns an array's length. That of null is 0.
-func (t *Thread) Length(array Object) int { return int(t.Heap.Length(array.Ref())) }
-
-// Element reads an array of references. The index is the caller's to check.
-func (t *Thread) Element(array Object, i int) Object {
-	return t.Handle(heap.Ref(*t.Heap.Element32(array.Ref(), int32(i))))
-}
-
-// SetElement writes an array of references. The index and the type are the caller's to check.
-func (t *Thread) SetElement(array Object, i int, o Object) {
-	t.Heap.Store(array.Ref(), heap.ArrayData+4*uintptr(i), o.Ref())
 }

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 
@@ -92,6 +93,13 @@ func (t *Thread) StopAt(fp frames.Frame) { t.frame = fp }
 // Fence orders the stores before it with the loads after it.
 func (t *Thread) Fence() { t.state.Add(0) }
 
+// Order keeps the accesses before it ahead of those after it, apart from a store and a later load.
+func (t *Thread) Order() {
+	if runtime.GOARCH != "amd64" {
+		t.Fence()
+	}
+}
+
 // Object returns the java.lang.Thread. Any running thread may use it while t lives.
 func (t *Thread) Object() Object { return Object{&t.Current} }
 
@@ -123,6 +131,15 @@ const (
 	TimedParked  Status = 0x2a1
 	Contending   Status = 0x401
 )
+
+// String names the status as a thread dump does.
+func (s Status) String() string {
+	return map[Status]string{
+		Terminated: "TERMINATED", Runnable: "RUNNABLE", Sleeping: "TIMED_WAITING (sleeping)",
+		Waiting: "WAITING (on object monitor)", TimedWaiting: "TIMED_WAITING (on object monitor)",
+		Parked: "WAITING (parking)", TimedParked: "TIMED_WAITING (parking)", Contending: "BLOCKED (on object monitor)",
+	}[s]
+}
 
 func (t *Thread) setStatus(s Status) {
 	if t.Current != 0 {

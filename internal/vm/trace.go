@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/heap"
 )
 
 // maxTraceDepth is HotSpot's MaxJavaStackTraceDepth.
@@ -40,6 +41,11 @@ func (t *Thread) Stack() iter.Seq[Site] {
 			}
 		}
 	}
+}
+
+// LocalObject reads a local of one of the thread's own frames, which must hold a live reference.
+func (t *Thread) LocalObject(site Site, index int) Object {
+	return t.Handle(heap.Ref(*site.Frame.Half(site.Method.Local(index))))
 }
 
 // A backtrace is a long[]. Its first element is 1 if the topmost frame was
@@ -92,4 +98,44 @@ func (t *Thread) Backtrace(backtrace Object) (sites []Site) {
 // ThrownInHidden reports whether a backtrace leaves out the frame that threw.
 func (t *Thread) ThrownInHidden(backtrace Object) bool {
 	return !backtrace.IsNull() && Elements[int64](t, backtrace)[0] != 0
+}
+
+// NewStackTrace makes a StackTraceElement[].
+func (t *Thread) NewStackTrace(sites []Site) (Object, error) {
+	c, err := t.BootClass("java/lang/StackTraceElement")
+	if err != nil {
+		return Object{}, err
+	}
+	return ArrayFrom(t, "[Ljava/lang/StackTraceElement;", sites, func(site Site) (Object, error) {
+		element, err := t.New(c)
+		if err != nil {
+			return element, err
+		}
+		return element, t.FillStackElement(element, site)
+	})
+}
+
+// FillStackElement makes a StackTraceElement describe a site.
+func (t *Thread) FillStackElement(element Object, site Site) error {
+	defer t.Release(t.Mark())
+	m, c := site.Method, site.Method.Class
+	for _, part := range [...]struct{ field, text string }{
+		{"declaringClass", c.JavaName()}, {"methodName", m.Name}, {"fileName", c.File.SourceFile()},
+		{"moduleName", c.Module.Name}, {"moduleVersion", c.Module.Version},
+	} {
+		if part.text == "" {
+			continue
+		}
+		s, err := t.Intern(part.text)
+		if err != nil {
+			return err
+		}
+		t.Set(element, part.field, s.Value())
+	}
+	if !c.Loader.Object.IsNull() {
+		t.Set(element, "classLoaderName", t.Get(c.Loader.Object, "name"))
+	}
+	t.Set(element, "declaringClassObject", c.Mirror().Value())
+	t.Set(element, "lineNumber", Int(int32(m.Line(site.PC))))
+	return nil
 }

@@ -97,6 +97,7 @@ type VM struct {
 	classes     []*Class
 	constraints map[string][]*constraint
 
+	niceness     int // of a thread of normal priority
 	modulesReady atomic.Bool
 	stressing    atomic.Bool
 	stressRounds int
@@ -126,7 +127,7 @@ func New(config Config) (*VM, error) {
 		primitives: map[byte]*Class{}, constraints: map[string][]*constraint{},
 		strings:     internTable{cells: make(map[string]heap.Cell, 4096)},
 		pendingWork: make(chan struct{}, 1), halted: make(chan struct{}),
-		enterNew: enterNew,
+		enterNew: enterNew, niceness: processNiceness(),
 	}
 	vm.EnterSlowly.Set(enterSlowly)
 	vm.Faults.setUp()

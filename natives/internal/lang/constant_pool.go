@@ -1,0 +1,96 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// newConstantPool makes a ConstantPool, which passes the Class back to each of its natives.
+func newConstantPool(t *vm.Thread, c *vm.Class) (vm.Object, error) {
+	b := maker{t: t}
+	return b.object("jdk/internal/reflect/ConstantPool", field{"constantPoolOop", c.Mirror().Value()})
+}
+
+func constantPool() registry.Methods {
+	members := []classfile.Tag{classfile.TagFieldref, classfile.TagMethodref, classfile.TagInterfaceMethodref}
+	return registry.Methods{
+		"getSize0":     func(t *vm.Thread, _, class vm.Object) int32 { return int32(t.ClassFor(class).File.Pool.Len()) },
+		"getIntAt0":    numberAt(classfile.TagInteger, vm.Value.Int),
+		"getLongAt0":   numberAt(classfile.TagLong, vm.Value.Long),
+		"getFloatAt0":  numberAt(classfile.TagFloat, vm.Value.Float),
+		"getDoubleAt0": numberAt(classfile.TagDouble, vm.Value.Double),
+		"getStringAt0": constantAt((*vm.Thread).Constant, classfile.TagString),
+		"getClassAt0":  constantAt((*vm.Thread).Constant, classfile.TagClass),
+		"getTagAt0":    constantAt(func(_ *vm.Thread, c *vm.Class, i uint16) (int8, error) { return int8(c.File.Pool.Tag(i)), nil }),
+		"getUTF8At0": constantAt(func(t *vm.Thread, c *vm.Class, i uint16) (vm.Object, error) {
+			return t.NewModifiedString(c.File.Pool.Utf8(i))
+		}, classfile.TagUtf8),
+		"getClassAtIfLoaded0": constantAt(func(_ *vm.Thread, c *vm.Class, i uint16) (vm.Object, error) {
+			return mirror(c.Loader.Loaded(c.File.Pool.ClassName(i)), nil)
+		}, classfile.TagClass),
+		"getClassRefIndexAt0": constantAt(func(_ *vm.Thread, c *vm.Class, i uint16) (int32, error) {
+			class, _, _ := c.File.Pool.Member(i)
+			return int32(class), nil
+		}, members...),
+		"getMemberRefInfoAt0": constantAt(func(t *vm.Thread, c *vm.Class, i uint16) (vm.Object, error) {
+			class, name, descriptor := c.File.Pool.Member(i)
+			return vm.ArrayFrom(t, stringArray, []string{c.File.Pool.ClassName(class), name, descriptor}, t.Intern)
+		}, members...),
+		"getNameAndTypeRefInfoAt0": constantAt(func(t *vm.Thread, c *vm.Class, i uint16) (vm.Object, error) {
+			name, descriptor := c.File.Pool.NameAndType(i)
+			return vm.ArrayFrom(t, stringArray, []string{name, descriptor}, t.Intern)
+		}, classfile.TagNameAndType),
+		"getFieldAt0":  constantAt(memberAt, members[0]),
+		"getMethodAt0": constantAt(memberAt, members[1:]...),
+	}
+}
+
+// checkConstant fails unless an index is in a pool and, if tags are given, has one of them.
+func checkConstant(pool *classfile.Pool, index int32, tags ...classfile.Tag) error {
+	if index <= 0 || int(index) >= pool.Len() {
+		return vm.Errorf(illegalArgument, "Constant pool index out of bounds")
+	}
+	if len(tags) > 0 && !slices.Contains(tags, pool.Tag(uint16(index))) {
+		return vm.Errorf(illegalArgument, "Wrong type at constant pool index")
+	}
+	return nil
+}
+
+func constantAt[T any](read func(*vm.Thread, *vm.Class, uint16) (T, error), tags ...classfile.Tag) vm.Func {
+	return func(t *vm.Thread, _, class vm.Object, index int32) (none T, _ error) {
+		c := t.ClassFor(class)
+		if err := checkConstant(&c.File.Pool, index, tags...); err != nil {
+			return none, err
+		}
+		return read(t, c, uint16(index))
+	}
+}
+
+func numberAt[T any](tag classfile.Tag, as func(vm.Value) T) vm.Func {
+	return constantAt(func(_ *vm.Thread, c *vm.Class, i uint16) (T, error) {
+		return as(vm.Value{Bits: c.File.Pool.Bits(i)}), nil
+	}, tag)
+}
+
+func memberAt(t *vm.Thread, c *vm.Class, index uint16) (vm.Object, error) {
+	class, name, descriptor := c.File.Pool.Member(index)
+	via, err := t.ResolveClass(c, class)
+	if err != nil {
+		return vm.Object{}, err
+	}
+	if descriptor[0] == '(' {
+		m, err := t.ResolveMethod(nil, via, name, descriptor, via.IsInterface())
+		if err != nil {
+			return vm.Object{}, err
+		}
+		return reflectMethod(t, m)
+	}
+	f, err := t.ResolveField(nil, via, name, descriptor)
+	if err != nil {
+		return vm.Object{}, err
+	}
+	return newField(t, f.Class, slices.IndexFunc(f.Class.Fields, func(other vm.Field) bool { return other.Member == f.Member }))
+}

@@ -1,0 +1,179 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// The slot of a Field, a Method or a Constructor is its index in its class.
+
+// The attributes that reflection parses by itself.
+const (
+	annotations          = "RuntimeVisibleAnnotations"
+	typeAnnotations      = "RuntimeVisibleTypeAnnotations"
+	parameterAnnotations = "RuntimeVisibleParameterAnnotations"
+)
+
+func fieldFor(t *vm.Thread, reflected vm.Object) *vm.Field {
+	return &t.ClassFor(t.GetObject(reflected, "clazz")).Fields[t.Get(reflected, "slot").Int()]
+}
+
+func methodFor(t *vm.Thread, reflected vm.Object) *vm.Method {
+	return &t.ClassFor(t.GetObject(reflected, "clazz")).Methods[t.Get(reflected, "slot").Int()]
+}
+
+// declared links a class, and makes an array of the members, out of count, that are wanted.
+func declared(t *vm.Thread, c *vm.Class, array string, count int, wanted func(slot int) bool,
+	reflect func(*vm.Thread, *vm.Class, int) (vm.Object, error),
+) (vm.Object, error) {
+	if err := t.LinkClass(c); err != nil {
+		return vm.Object{}, err
+	}
+	var slots []int
+	for slot := range count {
+		if wanted(slot) {
+			slots = append(slots, slot)
+		}
+	}
+	return vm.ArrayFrom(t, array, slots, func(slot int) (vm.Object, error) { return reflect(t, c, slot) })
+}
+
+func declaredFields(t *vm.Thread, this vm.Object, publicOnly bool) (vm.Object, error) {
+	c := t.ClassFor(this)
+	return declared(t, c, "[Ljava/lang/reflect/Field;", len(c.Fields), func(slot int) bool {
+		return !publicOnly || c.Fields[slot].Flags.Has(classfile.Public)
+	}, newField)
+}
+
+func declaredMethods(t *vm.Thread, this vm.Object, publicOnly bool) (vm.Object, error) {
+	c := t.ClassFor(this)
+	return declared(t, c, "[Ljava/lang/reflect/Method;", len(c.Methods), func(slot int) bool {
+		m := &c.Methods[slot]
+		return !strings.HasPrefix(m.Name, "<") && (!publicOnly || m.Flags.Has(classfile.Public))
+	}, newExecutable)
+}
+
+func declaredConstructors(t *vm.Thread, this vm.Object, publicOnly bool) (vm.Object, error) {
+	c := t.ClassFor(this)
+	return declared(t, c, "[Ljava/lang/reflect/Constructor;", len(c.Methods), func(slot int) bool {
+		m := &c.Methods[slot]
+		return m.Name == classfile.ConstructorName && (!publicOnly || m.Flags.Has(classfile.Public))
+	}, newExecutable)
+}
+
+// isTrustedFinal reports whether not even reflection may change a field.
+func isTrustedFinal(f *vm.Field) bool {
+	return f.Flags.Has(classfile.Final) && (f.IsStatic() || f.Class.Hidden || isRecord(f.Class))
+}
+
+func newField(t *vm.Thread, c *vm.Class, slot int) (vm.Object, error) {
+	f, b := &c.Fields[slot], maker{t: t}
+	return b.object("java/lang/reflect/Field",
+		field{"clazz", c.Mirror().Value()},
+		field{"slot", vm.Int(int32(slot))},
+		field{"name", b.name(f.Name)},
+		field{"type", b.typeIn(c, f.Descriptor)},
+		field{"modifiers", vm.Int(int32(f.Flags))},
+		field{"trustedFinal", vm.Bool(isTrustedFinal(f))},
+		field{"signature", b.name(c.File.Signature(f.Attributes))},
+		field{"annotations", b.attribute(c, f.Attributes, annotations)})
+}
+
+// newExecutable makes a Method or a Constructor.
+func newExecutable(t *vm.Thread, c *vm.Class, slot int) (vm.Object, error) {
+	m, b := &c.Methods[slot], maker{t: t}
+	parameters := b.part(func() (vm.Object, error) {
+		return vm.ArrayFrom(t, classArray, slices.Collect(classfile.Parameters(m.Descriptor)),
+			func(descriptor string) (vm.Object, error) { return mirror(t.ResolveType(c.Loader, descriptor)) })
+	})
+	fields := []field{
+		{"clazz", c.Mirror().Value()},
+		{"slot", vm.Int(int32(slot))},
+		{"parameterTypes", parameters},
+		{"exceptionTypes", b.part(func() (vm.Object, error) { return resolveAll(t, c, c.File.Exceptions(m.Member)) })},
+		{"modifiers", vm.Int(int32(m.Flags))},
+		{"signature", b.name(c.File.Signature(m.Attributes))},
+		{"annotations", b.attribute(c, m.Attributes, annotations)},
+		{"parameterAnnotations", b.attribute(c, m.Attributes, parameterAnnotations)},
+	}
+	if m.Name == classfile.ConstructorName {
+		return b.object("java/lang/reflect/Constructor", fields...)
+	}
+	return b.object("java/lang/reflect/Method", append(fields,
+		field{"name", b.name(m.Name)},
+		field{"returnType", b.typeIn(c, classfile.Result(m.Descriptor))},
+		field{"annotationDefault", b.attribute(c, m.Attributes, "AnnotationDefault")})...)
+}
+
+// reflectMethod is newExecutable for a method that may be nil, or made for one call of a method handle.
+func reflectMethod(t *vm.Thread, m *vm.Method) (vm.Object, error) {
+	for slot := 0; m != nil && slot < len(m.Class.Methods); slot++ {
+		if &m.Class.Methods[slot] == m {
+			return newExecutable(t, m.Class, slot)
+		}
+	}
+	return vm.Object{}, nil
+}
+
+func recordComponents(t *vm.Thread, c *vm.Class) (vm.Object, error) {
+	components, ok := c.File.RecordComponents()
+	if !ok {
+		return vm.Object{}, nil
+	}
+	return vm.ArrayFrom(t, "[Ljava/lang/reflect/RecordComponent;", components, func(part classfile.Member) (vm.Object, error) {
+		accessor, err := reflectMethod(t, c.Method(part.Name, "()"+part.Descriptor))
+		b := maker{t, err}
+		return b.object("java/lang/reflect/RecordComponent",
+			field{"clazz", c.Mirror().Value()},
+			field{"name", b.name(part.Name)},
+			field{"type", b.typeIn(c, part.Descriptor)},
+			field{"accessor", accessor.Value()},
+			field{"signature", b.name(c.File.Signature(part.Attributes))},
+			field{"annotations", b.attribute(c, part.Attributes, annotations)},
+			field{"typeAnnotations", b.attribute(c, part.Attributes, typeAnnotations)})
+	})
+}
+
+func reflectField() registry.Methods {
+	return registry.Methods{
+		"getTypeAnnotationBytes0": func(t *vm.Thread, this vm.Object) (vm.Object, error) {
+			f := fieldFor(t, this)
+			return attributeBytes(t, f.Class, f.Attributes, typeAnnotations)
+		},
+	}
+}
+
+func executable() registry.Methods {
+	return registry.Methods{
+		"getParameters0": parameters,
+		"getTypeAnnotationBytes0": func(t *vm.Thread, this vm.Object) (vm.Object, error) {
+			m := methodFor(t, this)
+			return attributeBytes(t, m.Class, m.Attributes, typeAnnotations)
+		},
+	}
+}
+
+func parameters(t *vm.Thread, this vm.Object) (vm.Object, error) {
+	m := methodFor(t, this)
+	pool := m.Pool()
+	list, recorded := m.Class.File.MethodParameters(m.Member)
+	if !recorded {
+		return vm.Object{}, nil
+	}
+	index := int32(-1)
+	return vm.ArrayFrom(t, "[Ljava/lang/reflect/Parameter;", list, func(p classfile.MethodParameter) (vm.Object, error) {
+		index++
+		b := maker{t: t}
+		var name vm.Value
+		if p.Name != 0 {
+			b.err = checkConstant(pool, int32(p.Name), classfile.TagUtf8)
+			name = b.part(func() (vm.Object, error) { return t.Intern(pool.Utf8(p.Name)) })
+		}
+		return b.object("java/lang/reflect/Parameter",
+			field{"name", name}, field{"modifiers", vm.Int(int32(p.Flags))}, field{"executable", this.Value()}, field{"index", vm.Int(index)})
+	})
+}

@@ -1,0 +1,55 @@
+package lang
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// describeThreads lists every thread's Java stack, in the form of HotSpot's thread dump.
+func describeThreads(t *vm.Thread) string {
+	var dump strings.Builder
+	dump.WriteString("Full thread dump tosvm:\n\n")
+	t.StopWorld(func(threads []*vm.Thread) {
+		for _, other := range threads {
+			if other != t && other.Current != 0 {
+				describeThread(&dump, t, other)
+			}
+		}
+	})
+	return dump.String()
+}
+
+func describeThread(dump io.Writer, t, other *vm.Thread) {
+	daemon := ""
+	if other.IsDaemon() {
+		daemon = " daemon"
+	}
+	fmt.Fprintf(dump, "\"%s\" #%d%s nid=%#x\n   java.lang.Thread.State: %s\n", t.String(t.GetObject(other.Object(), "name")),
+		t.Get(other.Object(), "tid").Long(), daemon, other.OSThread(), t.StatusOf(other))
+	note := func(what string, o vm.Object) {
+		fmt.Fprintf(dump, "\t- %s <0x%016x> (a %s)\n", what, uint64(o.Ref())*8, t.ClassOf(o))
+	}
+	monitors := t.MonitorsOf(other)
+	for depth, site := range slices.Collect(other.Stack()) {
+		if !site.Method.Body().Hidden {
+			fmt.Fprintf(dump, "\tat %s\n", site)
+		}
+		switch {
+		case depth > 0 || monitors.Wanted.IsNull():
+		case monitors.Waits:
+			note("waiting on", monitors.Wanted)
+		default:
+			note("waiting to lock", monitors.Wanted)
+		}
+		for _, held := range monitors.Held {
+			if held.Depth == depth {
+				note("locked", held.Object)
+			}
+		}
+	}
+	fmt.Fprintln(dump)
+}
