@@ -162,6 +162,9 @@ func (t *Thread) upcall(name string, args ...Value) (Object, error) {
 			return Object{}, err
 		}
 	}
+	if _, err := t.Resolve(t.VM.Boot, "java/lang/invoke/LambdaForm"); err != nil { // for HandleOffsets
+		return Object{}, err
+	}
 	c, err := t.BootClass(handleNatives)
 	if err != nil {
 		return Object{}, err
