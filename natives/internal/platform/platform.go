@@ -6,8 +6,11 @@ package platform
 import (
 	"github.com/tosvm/tosvm/internal/host"
 	"github.com/tosvm/tosvm/natives/internal/platform/javaio"
+	"github.com/tosvm/tosvm/natives/internal/platform/javanet"
+	"github.com/tosvm/tosvm/natives/internal/platform/nioch"
 	"github.com/tosvm/tosvm/natives/internal/platform/niofs"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/platform/process"
 	"github.com/tosvm/tosvm/natives/internal/platform/zip"
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
@@ -18,6 +21,9 @@ func Register(table *registry.Table, h *host.Host) {
 	table.OnClose(system.Release)
 	javaio.Register(table, system)
 	niofs.Register(table, system)
+	nioch.Register(table, system, javanet.Register(table, system))
+	process.Register(table, system)
+	table.Class("java/util/prefs/FileSystemPreferences", preferences{system}.methods)
 	zip.Register(table)
 	table.Class("java/lang/StrictMath", strictMath)
 	table.Class("java/util/TimeZone", timeZone)

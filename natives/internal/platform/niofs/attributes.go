@@ -22,7 +22,7 @@ func (d *dispatcher) attributes() registry.Methods {
 			return check(t, stat(t, workingFolder, posix.CString(path), 0, into))
 		},
 		"stat0(JLsun/nio/fs/UnixFileAttributes;)I": func(t *vm.Thread, path address, into vm.Object) int32 {
-			return errnoOf(stat(t, workingFolder, posix.CString(path), 0, into))
+			return posix.Errno(stat(t, workingFolder, posix.CString(path), 0, into))
 		},
 		"stat1": func(t *vm.Thread, path address) int32 {
 			var s unix.Stat_t

@@ -50,7 +50,7 @@ func (d *dispatcher) linuxNativeDispatcher() registry.Methods {
 		"getmntent0": d.nextMount,
 		"endmntent":  func(_ *vm.Thread, handle int64) { d.tables.Remove(handle) },
 		"posix_fadvise": func(_ *vm.Thread, fd int32, offset, length int64, advice int32) int32 {
-			return errnoOf(unix.Fadvise(d.Native(fd), offset, length, int(advice)))
+			return posix.Errno(unix.Fadvise(d.Native(fd), offset, length, int(advice)))
 		},
 		"directCopy0": func(t *vm.Thread, to, from int32, cancelled address) (int32, error) {
 			return 0, d.copyFile(t, to, from, cancelled)
@@ -69,12 +69,9 @@ func (d *dispatcher) nextMount(t *vm.Thread, handle int64, entry vm.Object, _ ad
 		fields = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' })
 	}
 	escapes := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
+	f := posix.Fill(t, entry)
 	for i, name := range names {
-		value, err := t.NewBytes([]byte(escapes.Replace(fields[i])))
-		if err != nil {
-			return -1, err
-		}
-		t.Set(entry, name, value.Value())
+		f.Make(name, func() (vm.Object, error) { return t.NewBytes([]byte(escapes.Replace(fields[i]))) })
 	}
-	return 0, nil
+	return 0, f.Err
 }

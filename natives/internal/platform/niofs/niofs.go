@@ -50,9 +50,3 @@ func text(t *vm.Thread, call func() (string, error)) (vm.Object, error) {
 	}
 	return t.NewBytes([]byte(result))
 }
-
-// errnoOf is for the natives that return errno in place of throwing it.
-func errnoOf(err error) int32 {
-	errno, _ := err.(unix.Errno)
-	return int32(errno)
-}

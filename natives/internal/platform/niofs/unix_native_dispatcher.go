@@ -91,7 +91,7 @@ func fromPath(call func(string) (string, error)) vm.Func {
 }
 
 func access(t *vm.Thread, path address, mode int32) int32 {
-	return errnoOf(posix.Do(t, func() error { return unix.Access(posix.CString(path), uint32(mode)) }))
+	return posix.Errno(posix.Do(t, func() error { return unix.Access(posix.CString(path), uint32(mode)) }))
 }
 
 func names() registry.Methods {

@@ -41,6 +41,12 @@ func Failure(errno unix.Errno) error {
 	return errno
 }
 
+// Errno is for the natives that return errno in place of throwing it.
+func Errno(err error) int32 {
+	errno, _ := err.(unix.Errno)
+	return int32(errno)
+}
+
 // IO is Throw for an IOException.
 func IO(err error) error { return Throw(IOException, err) }
 

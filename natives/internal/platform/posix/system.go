@@ -85,6 +85,13 @@ func (s *System) OwnPair(fds [2]int, err error) (pair [2]Descriptor, _ error) {
 	return pair, err
 }
 
+// Pipe returns the end to read from, and that to write to.
+func (s *System) Pipe() ([2]Descriptor, error) {
+	var ends [2]int
+	err := unix.Pipe2(ends[:], unix.O_CLOEXEC)
+	return s.OwnPair(ends, err)
+}
+
 // Open opens a file relative to a folder, or to unix.AT_FDCWD.
 func (s *System) Open(t *vm.Thread, folder Descriptor, path string, flags int, mode uint32) (Descriptor, error) {
 	return s.Own(Call(t, func() (int, error) { return unix.Openat(int(folder), path, flags|unix.O_CLOEXEC, mode) }))
@@ -146,8 +153,11 @@ func In(t *vm.Thread, descriptor vm.Object) Descriptor {
 // Store puts a number into a java.io.FileDescriptor.
 func Store(t *vm.Thread, descriptor vm.Object, fd Descriptor) { t.Set(descriptor, "fd", vm.Int(fd)) }
 
+// IsStandard reports whether a descriptor stands for one of the host's streams.
+func IsStandard(fd Descriptor) bool { return fd >= 0 && fd <= 2 }
+
 func (s *System) stream(fd Descriptor) *stream {
-	if fd < 0 || int(fd) >= len(s.standard) {
+	if !IsStandard(fd) {
 		return nil
 	}
 	return s.standard[fd]

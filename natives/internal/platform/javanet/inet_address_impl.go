@@ -1,0 +1,121 @@
+package javanet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// The bits of InetAddressResolver.LookupPolicy.
+const (
+	wantIPv4 = 1 << iota
+	wantIPv6
+	ipv4First
+	ipv6First
+)
+
+const unknownHost = "java/net/UnknownHostException"
+
+func inet4AddressImpl() registry.Methods {
+	return registry.Methods{
+		"getLocalHostName":  localHostName,
+		"getHostByAddr":     nameOf,
+		"lookupAllHostAddr": func(t *vm.Thread, this, name vm.Object) (vm.Object, error) { return lookUp(t, this, name, wantIPv4) },
+		"isReachable0": func(t *vm.Thread, this, to vm.Object, timeout int32, from vm.Object, hops int32) (bool, error) {
+			return isReachable(t, this, to, 0, timeout, from, hops, 0)
+		},
+	}
+}
+
+func inet6AddressImpl() registry.Methods {
+	return registry.Methods{
+		"getLocalHostName":  localHostName,
+		"getHostByAddr":     nameOf,
+		"isReachable0":      isReachable,
+		"lookupAllHostAddr": lookUp,
+		"lookupAllHostAddr(Ljava/lang/String;)[Ljava/net/InetAddress;": func(t *vm.Thread, this, name vm.Object) (vm.Object, error) {
+			class, err := t.BootClass("java/net/InetAddress")
+			if err != nil {
+				return vm.Object{}, err
+			}
+			order := [...]int32{ipv4First, ipv6First, 0}[t.GetField(vm.Object{}, class.Field("preferIPv6Address")).Int()]
+			return lookUp(t, this, name, wantIPv4|wantIPv6|order)
+		},
+	}
+}
+
+func hostName() string {
+	name, _ := os.Hostname()
+	return cmp.Or(name, "localhost")
+}
+
+func localHostName(t *vm.Thread, _ vm.Object) (vm.Object, error) { return t.NewString(hostName()) }
+
+func lookUp(t *vm.Thread, _, name vm.Object, policy int32) (vm.Object, error) {
+	text := t.String(name)
+	network := [...]string{"ip", "ip4", "ip6", "ip"}[policy&(wantIPv4|wantIPv6)]
+	found, err := posix.Aside(t, func(ctx context.Context) ([]netip.Addr, error) {
+		return net.DefaultResolver.LookupNetIP(ctx, network, text)
+	})
+	if failure, ok := errors.AsType[*net.DNSError](err); ok && !failure.IsNotFound {
+		return vm.Object{}, vm.Errorf(unknownHost, "%s: Temporary failure in name resolution", text)
+	} else if err != nil {
+		return vm.Object{}, cmp.Or(t.Aborting(), vm.Errorf(unknownHost, "%s: Name or service not known", text))
+	}
+	var first, last []Address
+	for _, ip := range found {
+		a := Address{IP: ip.Unmap().WithZone("")}
+		switch {
+		case slices.Contains(first, a) || slices.Contains(last, a):
+		case a.IP.Is4() && policy&ipv6First != 0 || a.IP.Is6() && policy&ipv4First != 0:
+			last = append(last, a)
+		default:
+			first = append(first, a)
+		}
+	}
+	return vm.ArrayFrom(t, "[Ljava/net/InetAddress;", append(first, last...), func(a Address) (vm.Object, error) { return a.Object(t, name) })
+}
+
+func nameOf(t *vm.Thread, _, address vm.Object) (vm.Object, error) {
+	ip := ipIn(t, address)
+	names, _ := posix.Aside(t, func(ctx context.Context) ([]string, error) { return net.DefaultResolver.LookupAddr(ctx, ip.String()) })
+	if len(names) == 0 {
+		return vm.Object{}, cmp.Or(t.Aborting(), error(&vm.Exception{Class: unknownHost}))
+	}
+	return t.NewString(strings.TrimSuffix(names[0], "."))
+}
+
+// isReachable tries TCP's echo port, as HotSpot does without the right to send ICMP. A refusal is an answer too.
+func isReachable(t *vm.Thread, _, to vm.Object, scope, timeout int32, from vm.Object, _, fromScope int32) (bool, error) {
+	const echoPort = 7
+	endpoint := func(array vm.Object, scope int32, port uint16) netip.AddrPort {
+		ip := ipIn(t, array)
+		if scope > 0 {
+			ip = ip.WithZone(fmt.Sprint(scope))
+		}
+		return netip.AddrPortFrom(ip, port)
+	}
+	dialer, target := net.Dialer{Timeout: posix.Milliseconds(int64(timeout))}, endpoint(to, scope, echoPort)
+	if !from.IsNull() {
+		dialer.LocalAddr = net.TCPAddrFromAddrPort(endpoint(from, fromScope, 0))
+	}
+	return posix.Aside(t, func(ctx context.Context) (bool, error) {
+		connection, err := dialer.DialContext(ctx, "tcp", target.String())
+		if err == nil {
+			connection.Close()
+		}
+		return err == nil || errors.Is(err, unix.ECONNREFUSED), nil
+	})
+}

@@ -1,0 +1,79 @@
+package nioch
+
+import (
+	"cmp"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// transfers returns the four natives that every dispatcher has. Each kind has its own exceptions.
+func (c *channels) transfers(readFailed, writeFailed func(error) error) registry.Methods {
+	return registry.Methods{
+		"read0": func(t *vm.Thread, descriptor vm.Object, buffer address, length int32) (int32, error) {
+			n, err := c.Read(t, posix.In(t, descriptor), posix.Memory[byte](buffer, length))
+			return status[int32](cmp.Or(n, endOfFile), err, readFailed)
+		},
+		"readv0": func(t *vm.Thread, descriptor vm.Object, vectors address, count int32) (int64, error) {
+			n, err := c.Read(t, posix.In(t, descriptor), posix.Vectors(vectors, count)...)
+			return status[int64](cmp.Or(n, endOfFile), err, readFailed)
+		},
+		"write0": func(t *vm.Thread, descriptor vm.Object, buffer address, length int32) (int32, error) {
+			n, err := c.Write(t, posix.In(t, descriptor), posix.Memory[byte](buffer, length))
+			return status[int32](n, err, writeFailed)
+		},
+		"writev0": func(t *vm.Thread, descriptor vm.Object, vectors address, count int32) (int64, error) {
+			n, err := c.Write(t, posix.In(t, descriptor), posix.Vectors(vectors, count)...)
+			return status[int64](n, err, writeFailed)
+		},
+	}
+}
+
+func (c *channels) socketDispatcher() registry.Methods {
+	return c.transfers(func(err error) error {
+		if err == unix.ECONNRESET {
+			return vm.Errorf("sun/net/ConnectionResetException", "Connection reset")
+		}
+		return posix.IO(err)
+	}, posix.IO)
+}
+
+func (c *channels) datagramDispatcher() registry.Methods {
+	failed := func(err error) error { return datagramFailed(err, posix.IO) }
+	methods := c.transfers(failed, failed)
+	methods["dup0"] = c.replace
+	return methods
+}
+
+func datagramFailed(err error, otherwise func(error) error) error {
+	if err == unix.ECONNREFUSED {
+		return &vm.Exception{Class: "java/net/PortUnreachableException"}
+	}
+	return otherwise(err)
+}
+
+func (c *channels) replace(t *vm.Thread, source, target vm.Object) error {
+	return posix.IO(c.Replace(posix.In(t, source), posix.In(t, target)))
+}
+
+// preClose closes what a descriptor stands for, but keeps its number from reuse while
+// other threads may still use it. They find a socket whose peer has gone.
+func (c *channels) preClose(t *vm.Thread, descriptor vm.Object) error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return posix.IO(err)
+	}
+	unix.Close(pair[1])
+	defer unix.Close(pair[0])
+	return posix.IO(c.Replace(posix.Descriptor(pair[0]), posix.In(t, descriptor)))
+}
+
+func (c *channels) closeNumber(t *vm.Thread, fd posix.Descriptor) error {
+	if fd == -1 {
+		return nil
+	}
+	return posix.IO(c.Close(t, fd))
+}

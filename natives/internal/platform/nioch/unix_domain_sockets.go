@@ -1,0 +1,67 @@
+package nioch
+
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/javanet"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+func (c *channels) unixDomainSockets() registry.Methods {
+	return registry.Methods{
+		"init":            posix.Constant(true),
+		"socketSupported": posix.Constant(true),
+		"socket0": func(*vm.Thread) (int32, error) {
+			fd, err := c.Own(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0))
+			return fd, javanet.Throw(err)
+		},
+		"bind0": func(t *vm.Thread, descriptor, path vm.Object) error {
+			local, err := unixAddress(t, path)
+			if err != nil {
+				return err
+			}
+			return javanet.Throw(unix.Bind(c.NativeOf(t, descriptor), local))
+		},
+		"connect0": func(t *vm.Thread, descriptor, path vm.Object) (int32, error) {
+			remote, err := unixAddress(t, path)
+			if err != nil {
+				return 0, err
+			}
+			return c.connect(t, posix.In(t, descriptor), remote)
+		},
+		"accept0": func(t *vm.Thread, listener, accepted, array vm.Object) (int32, error) {
+			return c.accept(t, listener, accepted, array, func(peer unix.Sockaddr) (vm.Object, error) { return unixPath(t, peer, nil) })
+		},
+		"localAddress0": func(t *vm.Thread, descriptor vm.Object) (vm.Object, error) {
+			local, err := unix.Getsockname(c.NativeOf(t, descriptor))
+			return unixPath(t, local, err)
+		},
+	}
+}
+
+func unixAddress(t *vm.Thread, path vm.Object) (unix.Sockaddr, error) {
+	name := string(vm.Elements[byte](t, path))
+	if strings.HasPrefix(name, "@") { // which unix would take for an abstract name
+		name = "./" + name
+	}
+	if len(name)+1 >= len(unix.RawSockaddrUnix{}.Path) {
+		return nil, vm.Errorf(posix.SocketException, "Unix domain path too long")
+	}
+	return &unix.SockaddrUnix{Name: name}, nil
+}
+
+// unixPath gives an empty path for a socket that has no name in the file system.
+func unixPath(t *vm.Thread, socket unix.Sockaddr, failure error) (vm.Object, error) {
+	named, ok := socket.(*unix.SockaddrUnix)
+	if !ok || strings.HasPrefix(named.Name, "@") {
+		named = new(unix.SockaddrUnix)
+	}
+	if failure != nil {
+		return vm.Object{}, javanet.Throw(failure)
+	}
+	return t.NewBytes([]byte(named.Name))
+}

@@ -1,0 +1,156 @@
+package process
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+const notAChild = -2
+
+func processHandle() registry.Methods {
+	return registry.Methods{
+		"initNative":          posix.NoSetUp,
+		"getCurrentPid0":      posix.Constant(int64(os.Getpid())),
+		"waitForProcessExit0": awaitExit,
+		"getProcessPids0":     children,
+		"isAlive0":            func(_ *vm.Thread, pid int64) int64 { return statusOf(pid).started },
+		"parent0": func(_ *vm.Thread, pid, started int64) int64 {
+			if s := statusOf(pid); s.is(started) {
+				return s.parent
+			}
+			return -1
+		},
+		"destroy0": func(_ *vm.Thread, pid, started int64, forcibly bool) bool {
+			signal := unix.SIGTERM
+			if forcibly {
+				signal = unix.SIGKILL
+			}
+			return statusOf(pid).is(started) && unix.Kill(int(pid), signal) == nil
+		},
+	}
+}
+
+// status is what /proc says of a process. Its start, in milliseconds since 1970, is -1 if there is no such process.
+type status struct {
+	pid, parent, started int64
+	processorTime        time.Duration
+}
+
+// is tells a process from a later one with its pid. A start of 0 stands for any.
+func (s status) is(started int64) bool {
+	return s.started != -1 && (started == 0 || started == s.started)
+}
+
+func statusOf(pid int64) status { return readStatus(pid, posix.ProcValue("/proc/stat", "btime")) }
+
+func readStatus(pid, booted int64) status {
+	// The fields after the command's name, which may hold anything.
+	const parent, userTime, systemTime, startTime = 1, 11, 12, 19
+	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(content[bytes.LastIndexByte(content, ')')+1:]))
+	if len(fields) <= startTime {
+		return status{started: -1}
+	}
+	number := func(i int) int64 {
+		n, _ := strconv.ParseInt(fields[i], 10, 64)
+		return n
+	}
+	started := booted*1000 + number(startTime)*posix.Tick.Milliseconds()
+	return status{pid, number(parent), started, time.Duration(number(userTime)+number(systemTime)) * posix.Tick}
+}
+
+func awaitExit(t *vm.Thread, pid int64, reap bool) (int32, error) {
+	return posix.Aside(t, func(context.Context) (int32, error) {
+		const exited, signalled = 1, 0x80 // CLD_EXITED, and what a shell adds to a signal's number
+		options := unix.WEXITED
+		if !reap {
+			options |= unix.WNOWAIT
+		}
+		var info unix.Siginfo
+		_, err := posix.Retry(func() (int, error) { return 0, unix.Waitid(unix.P_PID, int(pid), &info, options, nil) })
+		// siginfo_t has si_status after four ints, si_pid and si_uid.
+		switch code := (*[7]int32)(unsafe.Pointer(&info))[6]; {
+		case err == unix.ECHILD:
+			return notAChild, nil
+		case err != nil:
+			return -1, nil
+		case info.Code == exited:
+			return code, nil
+		default:
+			return signalled + code, nil
+		}
+	})
+}
+
+// children lists the children of a process, or for 0 every process. It returns how many there are, even if they do not fit.
+func children(t *vm.Thread, parent int64, pids, parents, starts vm.Object) (int32, error) {
+	var found []status
+	err := posix.Do(t, func() error {
+		entries, err := os.ReadDir("/proc")
+		booted := posix.ProcValue("/proc/stat", "btime")
+		for _, entry := range entries {
+			if pid, err := strconv.ParseInt(entry.Name(), 10, 64); err == nil {
+				if s := readStatus(pid, booted); s.is(0) && (parent == 0 || s.parent == parent) {
+					found = append(found, s)
+				}
+			}
+		}
+		return err
+	})
+	for i, s := range found {
+		store := func(array vm.Object, value int64) {
+			if i < t.Length(array) {
+				vm.Elements[int64](t, array)[i] = value
+			}
+		}
+		store(pids, s.pid)
+		store(parents, s.parent)
+		store(starts, s.started)
+	}
+	return int32(len(found)), posix.Throw("java/lang/RuntimeException", err)
+}
+
+func describe(t *vm.Thread, info vm.Object, pid int64) error {
+	s, folder := statusOf(pid), fmt.Sprint("/proc/", pid)
+	if !s.is(0) {
+		return nil
+	}
+	t.Set(info, "totalTime", vm.Long(int64(s.processorTime)))
+	t.Set(info, "startTime", vm.Long(s.started))
+	f := posix.Fill(t, info)
+	setText := func(field, text string) {
+		if text != "" {
+			f.Make(field, func() (vm.Object, error) { return posix.Decode(t, text) })
+		}
+	}
+	line, _ := os.ReadFile(folder + "/cmdline")
+	words := strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+	program, _ := os.Readlink(folder + "/exe")
+	words[0] = cmp.Or(program, words[0])
+	setText("command", words[0])
+	setText("commandLine", strings.Join(words, " "))
+	if len(words) > 1 {
+		f.Make("arguments", func() (vm.Object, error) { return posix.DecodeAll(t, words[1:]) })
+	}
+	var stat unix.Stat_t
+	if unix.Stat(folder, &stat) == nil {
+		if owner, err := user.LookupId(fmt.Sprint(stat.Uid)); err == nil {
+			setText("user", owner.Username)
+		}
+	}
+	return f.Err
+}
