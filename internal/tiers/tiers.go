@@ -3,6 +3,8 @@
 package tiers
 
 import (
+	"fmt"
+
 	"github.com/tosvm/tosvm/engine/interp"
 	"github.com/tosvm/tosvm/engine/threaded"
 	"github.com/tosvm/tosvm/internal/vm"
@@ -30,7 +32,10 @@ func (s Spec) Install(machine *vm.VM) (t *Tiers, err error) {
 		machine.Engine = t.Interpreter
 	case "jit":
 		t.Compiler, err = jit.New(machine, jit.Options{Registers: s.Registers, Threshold: s.Threshold, Strict: s.Strict, Fallback: t.Interpreter})
-		if err != nil {
+		if err != nil && !s.Strict {
+			_, _ = fmt.Fprintf(machine.Stderr, "tosvm: running threaded: %v\n", err) // there is nowhere else to say it
+			return Spec{Name: "threaded", Registers: 1, Super: true}.Install(machine)
+		} else if err != nil {
 			return nil, err
 		}
 		machine.Engine = t.Compiler

@@ -48,6 +48,9 @@ func PushFrame(fp frames.Frame, arguments frames.Slot, m *Method, resume *Label)
 	return fp
 }
 
+// SetResume changes where a frame's caller goes on.
+func SetResume(fp frames.Frame, resume *Label) { fp.SetResume(unsafe.Pointer(resume)) }
+
 // EntryOf returns where a new frame starts.
 func (t *Thread) EntryOf(fp frames.Frame, m *Method) *Label {
 	if t.Exceeds(fp) {

@@ -95,6 +95,9 @@ func CheckFunc(f Func, descriptor string, static bool) error {
 	return nil
 }
 
+// Bound reports whether the method is a native with a function, which RunNative alone can run.
+func (m *Method) Bound() bool { return m.Body().native.Load() != nil }
+
 // BindNative makes a function the body of a native method, or with nil leaves the method to be looked up again.
 func (m *Method) BindNative(f Func) error {
 	body := m.Body()

@@ -26,6 +26,11 @@ type Thread struct {
 	thin    uint32 // the lock word of an object that this thread has locked
 	locks   []heldLock
 	VM      *VM
+	// Detour is where compiled code is to go on after a call-out that does not come back.
+	Detour struct {
+		Frame frames.Frame
+		Label *Label
+	}
 
 	stack   frames.Stack
 	frame   frames.Frame // the topmost frame, while the thread is stopped

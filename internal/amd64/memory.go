@@ -1,0 +1,62 @@
+package amd64
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrFull reports that a Memory has no room left.
+var ErrFull = errors.New("the memory for machine code is full")
+
+const alignment = 32
+
+// Memory holds code. It is one file in memory, mapped once to write and once to execute.
+type Memory struct {
+	writable, executable []byte
+
+	mu   sync.Mutex
+	used int
+}
+
+// NewMemory reserves size bytes, which cost nothing until they are used.
+func NewMemory(size int) (*Memory, error) {
+	file, err := unix.MemfdCreate("tosvm-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a file for machine code: %w", err)
+	}
+	m := new(Memory)
+	if err = unix.Ftruncate(file, int64(size)); err == nil {
+		m.writable, err = unix.Mmap(file, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	}
+	if err == nil {
+		m.executable, err = unix.Mmap(file, 0, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED)
+	}
+	if err = errors.Join(err, unix.Close(file)); err != nil {
+		_ = m.Close() // the first failure is the one to report
+		return nil, fmt.Errorf("cannot map memory for machine code: %w", err)
+	}
+	return m, nil
+}
+
+// Start returns the address that the first code will have.
+func (m *Memory) Start() uintptr { return uintptr(unsafe.Pointer(&m.executable[0])) }
+
+func (m *Memory) take(size int) (uintptr, []byte, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	start := m.used
+	if size > len(m.writable)-start {
+		return 0, nil, ErrFull
+	}
+	m.used += (size + alignment - 1) &^ (alignment - 1)
+	return m.Start() + uintptr(start), m.writable[start : start+size : start+size], nil
+}
+
+// Close unmaps the code.
+func (m *Memory) Close() error {
+	return errors.Join(unix.Munmap(m.writable), unix.Munmap(m.executable))
+}

@@ -1,0 +1,140 @@
+package amd64
+
+import (
+	"github.com/twitchyliquid64/golang-asm/obj"
+	"github.com/twitchyliquid64/golang-asm/obj/x86"
+)
+
+// Op is an instruction, as Go's assembler names it.
+type Op = obj.As
+
+// The instructions in use.
+const (
+	JMP  = obj.AJMP
+	CALL = obj.ACALL
+	RET  = obj.ARET
+
+	ADDL   = x86.AADDL
+	ADDQ   = x86.AADDQ
+	SUBL   = x86.ASUBL
+	SUBQ   = x86.ASUBQ
+	IMULL  = x86.AIMULL
+	IMULQ  = x86.AIMULQ
+	IMUL3L = x86.AIMUL3L
+	IDIVL  = x86.AIDIVL
+	IDIVQ  = x86.AIDIVQ
+	CDQ    = x86.ACDQ
+	CQO    = x86.ACQO
+	NEGL   = x86.ANEGL
+	NEGQ   = x86.ANEGQ
+	INCQ   = x86.AINCQ
+	DECQ   = x86.ADECQ
+	ANDL   = x86.AANDL
+	ANDQ   = x86.AANDQ
+	ORL    = x86.AORL
+	ORQ    = x86.AORQ
+	XORL   = x86.AXORL
+	XORQ   = x86.AXORQ
+	BTCQ   = x86.ABTCQ
+	BTRQ   = x86.ABTRQ
+
+	SHLL    = x86.ASHLL
+	SHLQ    = x86.ASHLQ
+	SHRL    = x86.ASHRL
+	SHRQ    = x86.ASHRQ
+	SARL    = x86.ASARL
+	SARQ    = x86.ASARQ
+	ROLL    = x86.AROLL
+	ROLQ    = x86.AROLQ
+	BSRL    = x86.ABSRL
+	BSRQ    = x86.ABSRQ
+	BSFL    = x86.ABSFL
+	BSFQ    = x86.ABSFQ
+	POPCNTL = x86.APOPCNTL
+	POPCNTQ = x86.APOPCNTQ
+
+	CMPB     = x86.ACMPB
+	CMPL     = x86.ACMPL
+	CMPQ     = x86.ACMPQ
+	TESTL    = x86.ATESTL
+	TESTQ    = x86.ATESTQ
+	LOCK     = x86.ALOCK
+	CMPXCHGL = x86.ACMPXCHGL
+	CMPXCHGQ = x86.ACMPXCHGQ
+	XCHGL    = x86.AXCHGL
+
+	MOVB    = x86.AMOVB
+	MOVW    = x86.AMOVW
+	MOVL    = x86.AMOVL
+	MOVQ    = x86.AMOVQ
+	MOVBLSX = x86.AMOVBLSX
+	MOVBLZX = x86.AMOVBLZX
+	MOVWLSX = x86.AMOVWLSX
+	MOVWLZX = x86.AMOVWLZX
+	MOVLQSX = x86.AMOVLQSX
+	LEAL    = x86.ALEAL
+	LEAQ    = x86.ALEAQ
+	PUSHQ   = x86.APUSHQ
+	POPQ    = x86.APOPQ
+
+	CMOVLEQ = x86.ACMOVLEQ
+	CMOVLGT = x86.ACMOVLGT
+	CMOVQGT = x86.ACMOVQGT
+	CMOVLLT = x86.ACMOVLLT
+	CMOVQLT = x86.ACMOVQLT
+	SETEQ   = x86.ASETEQ
+	SETGT   = x86.ASETGT
+	SETLT   = x86.ASETLT
+	SETHI   = x86.ASETHI
+
+	MOVSS   = x86.AMOVSS
+	MOVSD   = x86.AMOVSD
+	MOVAPS  = x86.AMOVAPS
+	XORPS   = x86.AXORPS
+	ADDSS   = x86.AADDSS
+	ADDSD   = x86.AADDSD
+	SUBSS   = x86.ASUBSS
+	SUBSD   = x86.ASUBSD
+	MULSS   = x86.AMULSS
+	MULSD   = x86.AMULSD
+	DIVSS   = x86.ADIVSS
+	DIVSD   = x86.ADIVSD
+	SQRTSD  = x86.ASQRTSD
+	UCOMISS = x86.AUCOMISS
+	UCOMISD = x86.AUCOMISD
+	SBBL    = x86.ASBBL
+
+	CVTSL2SS  = x86.ACVTSL2SS
+	CVTSL2SD  = x86.ACVTSL2SD
+	CVTSQ2SS  = x86.ACVTSQ2SS
+	CVTSQ2SD  = x86.ACVTSQ2SD
+	CVTTSS2SL = x86.ACVTTSS2SL
+	CVTTSS2SQ = x86.ACVTTSS2SQ
+	CVTTSD2SL = x86.ACVTTSD2SL
+	CVTTSD2SQ = x86.ACVTTSD2SQ
+	CVTSS2SD  = x86.ACVTSS2SD
+	CVTSD2SS  = x86.ACVTSD2SS
+
+	JEQ = x86.AJEQ
+	JNE = x86.AJNE
+	JLT = x86.AJLT
+	JGE = x86.AJGE
+	JGT = x86.AJGT
+	JLE = x86.AJLE
+	JCS = x86.AJCS
+	JCC = x86.AJCC
+	JHI = x86.AJHI
+	JLS = x86.AJLS
+	JPS = x86.AJPS
+	JOS = x86.AJOS
+)
+
+// Opposite returns the conditional jump that is taken when another is not.
+func Opposite(jump Op) Op {
+	for _, pair := range [...][2]Op{{JEQ, JNE}, {JLT, JGE}, {JGT, JLE}, {JCS, JCC}, {JHI, JLS}} {
+		if jump == pair[0] || jump == pair[1] {
+			return pair[0] + pair[1] - jump
+		}
+	}
+	panic("no opposite of " + jump.String())
+}

@@ -1,0 +1,35 @@
+package jit
+
+import (
+	"errors"
+
+	"github.com/tosvm/tosvm/engine/threaded"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/tos"
+)
+
+// Piece is the machine code of a step. The first piece of a method is its entry
+// and the last its rare paths; the Op of their steps is Nop.
+type Piece struct {
+	Step    tos.Step
+	Address uintptr
+	Code    []byte
+}
+
+// Explain compiles a method as it is linked now, for reading. The code is not used.
+func (e *Engine) Explain(m *vm.Method) ([]Piece, error) {
+	if reason := threaded.Declines(m); reason != "" {
+		return nil, errors.New(reason)
+	}
+	unit, marks, err := e.translate(m, true)
+	if err != nil {
+		return nil, err
+	}
+	pieces := []Piece{{Address: unit.Address, Code: unit.Code}}
+	for _, mark := range marks {
+		last := &pieces[len(pieces)-1]
+		last.Code = last.Code[:unit.Address+mark.Offset-last.Address]
+		pieces = append(pieces, Piece{mark.Step, unit.Address + mark.Offset, unit.Code[mark.Offset:]})
+	}
+	return pieces, nil
+}
