@@ -10,10 +10,14 @@ const (
 type Buffer struct {
 	Top, End uint64
 	next     uintptr // the size of the next piece
+	taken    uintptr // the bytes of every piece, less what was left of the earlier ones
 }
 
+// Allocated returns the bytes of all the objects that the buffer's thread has made.
+func (b *Buffer) Allocated() uintptr { return b.taken - uintptr(b.End-b.Top)*8 }
+
 // Retire gives the buffer up. Every buffer is retired before a collection.
-func (b *Buffer) Retire() { *b = Buffer{next: b.next / 2} }
+func (b *Buffer) Retire() { *b = Buffer{next: b.next / 2, taken: b.Allocated()} }
 
 // Allocate returns zeroed memory for an object, or null if a collection has to come first.
 func (h *Heap) Allocate(b *Buffer, size uintptr) Ref {
@@ -24,7 +28,11 @@ func (h *Heap) Allocate(b *Buffer, size uintptr) Ref {
 	h.mu.Lock()
 	if h.large(size) {
 		defer h.mu.Unlock()
-		return h.allocateOld(size)
+		r := h.allocateOld(size)
+		if r != 0 {
+			b.taken += size
+		}
+		return r
 	}
 	piece := size
 	if size < maxBuffer/4 && !h.Stressed {
@@ -42,7 +50,8 @@ func (h *Heap) Allocate(b *Buffer, size uintptr) Ref {
 	h.eden.top += piece
 	h.mu.Unlock()
 	clear(h.Bytes(0, start, piece))
-	if piece > size {
+	if b.taken += piece; piece > size {
+		b.taken = b.Allocated()
 		b.Top, b.End = uint64(start+size)/8, uint64(start+piece)/8
 	}
 	return Ref(start / 8)

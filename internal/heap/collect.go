@@ -20,7 +20,7 @@ const (
 func (h *Heap) Collect(roots Roots, effort Effort, size uintptr) (fits bool, made Effort) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	began := time.Now()
+	began, before := time.Now(), h.used()
 	wanted := h.old.used()
 	if h.large(size) {
 		wanted += size
@@ -48,8 +48,22 @@ func (h *Heap) Collect(roots Roots, effort Effort, size uintptr) (fits bool, mad
 		h.check(roots)
 	}
 	h.lastGC = time.Now()
+	last := &h.stats.LastFull
+	if effort == Young {
+		last = &h.stats.LastYoung
+	}
+	*last, h.stats.Peak = Collection{began, h.lastGC, before, h.used()}, max(h.stats.Peak, before)
 	// A heap that is all but full counts as full, or it would collect without end.
 	return h.used()+size+h.limit/64 <= h.limit, effort
+}
+
+// EachSurvivor visits every object, directly after a collection.
+func (h *Heap) EachSurvivor(visit func(Ref)) {
+	for _, s := range []space{h.old, h.from} {
+		for at := s.start; at < s.top; at += h.Size(Ref(at / 8)) {
+			visit(Ref(at / 8))
+		}
+	}
 }
 
 // ReferenceLayout locates the fields of java.lang.ref.Reference that the

@@ -81,6 +81,14 @@ type Heap struct {
 type Stats struct {
 	Young, Full         int
 	YoungTime, FullTime time.Duration
+	LastYoung, LastFull Collection
+	Peak                uintptr // the most that was in use before a collection
+}
+
+// Collection is when a collection ran, and the bytes in use on either side of it.
+type Collection struct {
+	Began, Ended  time.Time
+	Before, After uintptr
 }
 
 // New reserves a heap of at most limit bytes. Memory is taken as it is touched.
@@ -146,6 +154,13 @@ func (h *Heap) Stats() Stats {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.stats
+}
+
+// ResetPeak forgets the peak of Stats.
+func (h *Heap) ResetPeak() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stats.Peak = 0
 }
 
 func (h *Heap) used() uintptr { return h.old.used() + h.from.used() + h.eden.used() }

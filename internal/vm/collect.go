@@ -15,6 +15,22 @@ func (t *Thread) Collect() {
 	t.StopWorld(func(threads []*Thread) { t.collect(threads, heap.Full, 0) })
 }
 
+// Instances returns every live instance of a class, after a full collection.
+func (t *Thread) Instances(c *Class) (found []Object) {
+	t.StopWorld(func(threads []*Thread) {
+		t.collect(threads, heap.Full, 0)
+		t.VM.Heap.EachSurvivor(func(r heap.Ref) {
+			if t.VM.ClassAt(t.Heap.Class(r)).Is(c) {
+				found = append(found, t.Handle(r))
+			}
+		})
+	})
+	return found
+}
+
+// Allocated returns the bytes that the thread has allocated. Another thread may ask while the world is stopped.
+func (t *Thread) Allocated() int64 { return int64(t.buffer.Allocated()) }
+
 // collectFor collects harder and harder until size bytes can be had, and returns them or null.
 func (t *Thread) collectFor(size uintptr) (r heap.Ref) {
 	h := t.VM.Heap

@@ -7,6 +7,7 @@ import (
 	"github.com/tosvm/tosvm/internal/host"
 	"github.com/tosvm/tosvm/natives/internal/platform/javaio"
 	"github.com/tosvm/tosvm/natives/internal/platform/javanet"
+	"github.com/tosvm/tosvm/natives/internal/platform/management"
 	"github.com/tosvm/tosvm/natives/internal/platform/nioch"
 	"github.com/tosvm/tosvm/natives/internal/platform/niofs"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
@@ -24,6 +25,7 @@ func Register(table *registry.Table, h *host.Host) {
 	nioch.Register(table, system, javanet.Register(table, system))
 	process.Register(table, system)
 	table.Class("java/util/prefs/FileSystemPreferences", preferences{system}.methods)
+	management.Register(table, h)
 	zip.Register(table)
 	table.Class("java/lang/StrictMath", strictMath)
 	table.Class("java/util/TimeZone", timeZone)

@@ -117,18 +117,18 @@ func (d device) object(t *vm.Thread) (vm.Object, error) {
 	if err != nil {
 		return o, err
 	}
-	f := posix.Fill(t, o)
-	f.Make("name", func() (vm.Object, error) { return t.NewString(d.Name) })
-	f.Make("displayName", func() (vm.Object, error) { return t.NewString(d.Name) })
-	f.Make("childs", func() (vm.Object, error) { return t.NewArrayNamed("[Ljava/net/NetworkInterface;", 0) })
-	f.Make("addrs", func() (vm.Object, error) {
+	m := posix.Maker{T: t}
+	m.Set(o, "name", func() (vm.Object, error) { return t.NewString(d.Name) })
+	m.Set(o, "displayName", func() (vm.Object, error) { return t.NewString(d.Name) })
+	m.Set(o, "childs", func() (vm.Object, error) { return t.NewArrayNamed("[Ljava/net/NetworkInterface;", 0) })
+	m.Set(o, "addrs", func() (vm.Object, error) {
 		return vm.ArrayFrom(t, "[Ljava/net/InetAddress;", d.prefixes, func(p netip.Prefix) (vm.Object, error) { return d.address(t, o, p.Addr()) })
 	})
-	f.Make("bindings", func() (vm.Object, error) {
+	m.Set(o, "bindings", func() (vm.Object, error) {
 		return vm.ArrayFrom(t, "[Ljava/net/InterfaceAddress;", d.prefixes, func(p netip.Prefix) (vm.Object, error) { return d.binding(t, o, p) })
 	})
 	t.Set(o, "index", vm.Int(int32(d.Index)))
-	return o, f.Err
+	return o, m.Err
 }
 
 func (d device) address(t *vm.Thread, owner vm.Object, ip netip.Addr) (vm.Object, error) {
@@ -146,11 +146,11 @@ func (d device) binding(t *vm.Thread, owner vm.Object, prefix netip.Prefix) (vm.
 		return o, err
 	}
 	t.Set(o, "maskLength", vm.Int(int32(prefix.Bits())))
-	f := posix.Fill(t, o)
-	f.Make("address", func() (vm.Object, error) { return d.address(t, owner, prefix.Addr()) })
+	m := posix.Maker{T: t}
+	m.Set(o, "address", func() (vm.Object, error) { return d.address(t, owner, prefix.Addr()) })
 	if prefix.Addr().Is4() && d.Flags&net.FlagBroadcast != 0 {
 		broadcast := binary.BigEndian.Uint32(prefix.Addr().AsSlice()) | math.MaxUint32>>prefix.Bits()
-		f.Make("broadcast", func() (vm.Object, error) { return d.address(t, owner, netip.AddrFrom4(IPv4(int32(broadcast)))) })
+		m.Set(o, "broadcast", func() (vm.Object, error) { return d.address(t, owner, netip.AddrFrom4(IPv4(int32(broadcast)))) })
 	}
-	return o, f.Err
+	return o, m.Err
 }

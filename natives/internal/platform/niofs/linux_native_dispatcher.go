@@ -69,9 +69,9 @@ func (d *dispatcher) nextMount(t *vm.Thread, handle int64, entry vm.Object, _ ad
 		fields = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' })
 	}
 	escapes := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
-	f := posix.Fill(t, entry)
+	m := posix.Maker{T: t}
 	for i, name := range names {
-		f.Make(name, func() (vm.Object, error) { return t.NewBytes([]byte(escapes.Replace(fields[i]))) })
+		m.Set(entry, name, func() (vm.Object, error) { return t.NewBytes([]byte(escapes.Replace(fields[i]))) })
 	}
-	return 0, f.Err
+	return 0, m.Err
 }

@@ -131,10 +131,10 @@ func describe(t *vm.Thread, info vm.Object, pid int64) error {
 	}
 	t.Set(info, "totalTime", vm.Long(int64(s.processorTime)))
 	t.Set(info, "startTime", vm.Long(s.started))
-	f := posix.Fill(t, info)
+	m := posix.Maker{T: t}
 	setText := func(field, text string) {
 		if text != "" {
-			f.Make(field, func() (vm.Object, error) { return posix.Decode(t, text) })
+			m.Set(info, field, func() (vm.Object, error) { return posix.Decode(t, text) })
 		}
 	}
 	line, _ := os.ReadFile(folder + "/cmdline")
@@ -144,7 +144,7 @@ func describe(t *vm.Thread, info vm.Object, pid int64) error {
 	setText("command", words[0])
 	setText("commandLine", strings.Join(words, " "))
 	if len(words) > 1 {
-		f.Make("arguments", func() (vm.Object, error) { return posix.DecodeAll(t, words[1:]) })
+		m.Set(info, "arguments", func() (vm.Object, error) { return posix.DecodeAll(t, words[1:]) })
 	}
 	var stat unix.Stat_t
 	if unix.Stat(folder, &stat) == nil {
@@ -152,5 +152,5 @@ func describe(t *vm.Thread, info vm.Object, pid int64) error {
 			setText("user", owner.Username)
 		}
 	}
-	return f.Err
+	return m.Err
 }

@@ -1,0 +1,114 @@
+package management
+
+import (
+	"time"
+
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// history is the part of the heap's statistics that belongs to one collector.
+type history struct {
+	count int
+	time  time.Duration
+	last  heap.Collection
+}
+
+func historyOf(t *vm.Thread, collector string) history {
+	stats := t.VM.Heap.Stats()
+	if collector == youngCollector {
+		return history{stats.Young, stats.YoungTime, stats.LastYoung}
+	}
+	return history{stats.Full, stats.FullTime, stats.LastFull}
+}
+
+func (m *memory) collector() registry.Methods {
+	return registry.Methods{
+		"getMemoryPools0":        func(t *vm.Thread, _ vm.Object) (vm.Object, error) { return m.array(t, poolArray, heapPool) },
+		"getCollectionCount":     func(t *vm.Thread, this vm.Object) int64 { return int64(historyOf(t, nameOf(t, this)).count) },
+		"getCollectionTime":      func(t *vm.Thread, this vm.Object) int64 { return historyOf(t, nameOf(t, this)).time.Milliseconds() },
+		"setNotificationEnabled": m.setNotifications,
+	}
+}
+
+func (m *memory) gcInfoBuilder() registry.Methods {
+	return registry.Methods{
+		"getNumGcExtAttributes": func(*vm.Thread, vm.Object, vm.Object) int32 { return 0 },
+		// There are none to describe.
+		"fillGcAttributeInfo": func(_ *vm.Thread, _, _ vm.Object, _ int32, _, _, _ vm.Object) {},
+		"getLastGcInfo0":      m.lastCollection,
+	}
+}
+
+func (m *memory) lastCollection(t *vm.Thread, builder, collector vm.Object, _ int32, extras, _, before, after vm.Object) (vm.Object, error) {
+	h := historyOf(t, nameOf(t, collector))
+	if h.count == 0 {
+		return vm.Object{}, nil
+	}
+	parts := posix.Maker{T: t}
+	fill := func(usages vm.Object, used uintptr) vm.Value {
+		t.SetElement(usages, 0, parts.Part(func() (vm.Object, error) { return heapUsage(t, used) }).Object())
+		t.SetElement(usages, 1, parts.Part(func() (vm.Object, error) { return usage(t, collector, false) }).Object())
+		return usages.Value()
+	}
+	uptime := func(at time.Time) vm.Value { return vm.Long(at.Sub(m.started).Milliseconds()) }
+	return parts.Construct("com/sun/management/GcInfo",
+		"(JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;Lcom/sun/management/internal/GcInfoBuilder;)V",
+		vm.Long(int64(h.count)), uptime(h.last.Began), uptime(h.last.Ended), fill(before, h.last.Before), fill(after, h.last.After), extras.Value(), builder.Value())
+}
+
+func (m *memory) setNotifications(t *vm.Thread, _, collector vm.Object, on bool) {
+	name := nameOf(t, collector)
+	if !on {
+		m.listening.Delete(name)
+		return
+	}
+	m.listening.Store(name, new(historyOf(t, name).count))
+	if !m.watching.Swap(true) {
+		go m.watch(t.VM)
+	}
+}
+
+// watch looks at the collectors now and then, so that a collection pays nothing. Of several in between it reports the last.
+func (m *memory) watch(machine *vm.VM) {
+	const interval = 20 * time.Millisecond
+	t, err := machine.Attach("Notification Thread", true)
+	if err != nil {
+		m.watching.Store(false)
+		return
+	}
+	t.Leave()
+	t.Main(func() {
+		for t.Aborting() == nil {
+			_ = t.Sleep(interval) // an interrupt only makes it look sooner
+			for name, reported := range m.listening.Range {
+				if count := historyOf(t, name.(string)).count; count != *reported.(*int) {
+					*reported.(*int) = count
+					_ = m.notify(t, name.(string)) // as on HotSpot, what a listener throws is lost
+				}
+			}
+		}
+		t.End(nil)
+	})
+}
+
+func (m *memory) notify(t *vm.Thread, name string) error {
+	defer t.Release(t.Mark())
+	bean, err := m.bean(t, name)
+	parts := posix.Maker{T: t, Err: err}
+	info := parts.Part(func() (vm.Object, error) {
+		info, err := t.CallVirtual(bean, "getLastGcInfo", "()Lcom/sun/management/GcInfo;")
+		return info.Object(), err
+	})
+	action := "end of major GC"
+	if name == youngCollector {
+		action = "end of minor GC"
+	}
+	args := []vm.Value{vm.Long(time.Now().UnixMilli()), parts.String(name), parts.String(action), parts.String("unknown GCCause"), info}
+	if err = parts.Err; err == nil {
+		_, err = t.CallVirtual(bean, "createGCNotification", "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V", args...)
+	}
+	return err
+}

@@ -1,0 +1,126 @@
+// Package management holds the natives behind the beans of java.lang.management and
+// com.sun.management. What the VM does not measure it declares unsupported where the
+// library asks; the library then throws UnsupportedOperationException.
+package management
+
+import (
+	"os"
+	"time"
+
+	"github.com/tosvm/tosvm/internal/host"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+// Register adds the package's natives to the table of one VM.
+func Register(table *registry.Table, h *host.Host) {
+	started := time.Now()
+	m, ts, machine := &memory{started: started}, new(threads), new(operatingSystem)
+	for name, methods := range map[string]func() registry.Methods{
+		"sun/management/VMManagementImpl":                     func() registry.Methods { return vmManagement(h, started, ts) },
+		"sun/management/ClassLoadingImpl":                     classLoading,
+		"sun/management/ThreadImpl":                           ts.methods,
+		"sun/management/MemoryImpl":                           m.memoryImpl,
+		"sun/management/MemoryPoolImpl":                       m.memoryPool,
+		"sun/management/MemoryManagerImpl":                    m.collector,
+		"sun/management/GarbageCollectorImpl":                 m.collector,
+		"com/sun/management/internal/GarbageCollectorExtImpl": m.collector,
+		"com/sun/management/internal/GcInfoBuilder":           m.gcInfoBuilder,
+		"com/sun/management/internal/OperatingSystemImpl":     machine.methods,
+		"com/sun/management/internal/Flag":                    flags,
+		"jdk/internal/platform/CgroupMetrics":                 cgroupMetrics,
+	} {
+		table.Class(name, methods)
+	}
+}
+
+func vmManagement(h *host.Host, started time.Time, ts *threads) registry.Methods {
+	return registry.Methods{
+		"getVersion0":               func(t *vm.Thread) (vm.Object, error) { return t.NewString(specificationOf(t)) },
+		"initOptionalSupportFields": declareSupport,
+		"getVmArguments0":           func(t *vm.Thread, _ vm.Object) (vm.Object, error) { return t.NewStrings(h.Arguments) },
+		"getProcessId":              getter(func(*vm.Thread) int32 { return int32(os.Getpid()) }),
+		"getStartupTime":            getter(func(*vm.Thread) int64 { return started.UnixMilli() }),
+		"getUptime0":                getter(func(*vm.Thread) int64 { return time.Since(started).Milliseconds() }),
+		"getAvailableProcessors":    availableProcessors,
+
+		"getVerboseClass":       getter(func(t *vm.Thread) bool { return t.VM.Loaded != nil }),
+		"getVerboseGC":          getter(func(t *vm.Thread) bool { return t.VM.Collected != nil }),
+		"getTotalClassCount":    getter(loadedClasses),
+		"getUnloadedClassCount": getter(func(*vm.Thread) int64 { return 0 }), // no class is ever unloaded
+
+		"isThreadContentionMonitoringEnabled": getter(func(*vm.Thread) bool { return false }),
+		"isThreadCpuTimeEnabled":              getter(func(*vm.Thread) bool { return !ts.noTimes.Load() }),
+		"isThreadAllocatedMemoryEnabled":      getter(func(*vm.Thread) bool { return !ts.noBytes.Load() }),
+		"getLiveThreadCount":                  getter(func(t *vm.Thread) int32 { return int32(len(t.VM.Threads())) }),
+		"getDaemonThreadCount": getter(func(t *vm.Thread) (count int32) {
+			for _, other := range t.VM.Threads() {
+				count += vm.Bool(other.IsDaemon()).Int()
+			}
+			return count
+		}),
+		"getTotalThreadCount": getter(func(t *vm.Thread) int64 {
+			total, _ := t.VM.ThreadCounts(false)
+			return int64(total)
+		}),
+		"getPeakThreadCount": getter(func(t *vm.Thread) int32 {
+			_, peak := t.VM.ThreadCounts(false)
+			return int32(peak)
+		}),
+	}
+}
+
+// getter returns an instance method without parameters that ignores its receiver.
+func getter[T vm.Primitive](get func(*vm.Thread) T) vm.Func {
+	return func(t *vm.Thread, _ vm.Object) T { return get(t) }
+}
+
+// specificationOf returns the version of the management interface that goes with the library.
+func specificationOf(t *vm.Thread) string {
+	if t.VM.JDK.Feature < 21 {
+		return "3.0"
+	}
+	return "4.0"
+}
+
+func declareSupport(t *vm.Thread) error {
+	class, err := t.BootClass("sun/management/VMManagementImpl")
+	if err != nil {
+		return err
+	}
+	for _, feature := range []string{"currentThreadCpuTime", "otherThreadCpuTime", "objectMonitorUsage", "synchronizerUsage", "threadAllocatedMemory", "gcNotification"} {
+		t.SetField(vm.Object{}, class.Field(feature+"Support"), vm.Bool(true))
+	}
+	return nil
+}
+
+func availableProcessors(t *vm.Thread, _ vm.Object) (int32, error) {
+	library, err := t.CallStatic("java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;")
+	if err != nil {
+		return 0, err
+	}
+	count, err := t.CallVirtual(library.Object(), "availableProcessors", "()I")
+	return count.Int(), err
+}
+
+func loadedClasses(t *vm.Thread) (count int64) {
+	for _, c := range t.VM.Classes() {
+		if c.File != nil {
+			count++
+		}
+	}
+	return count
+}
+
+func classLoading() registry.Methods {
+	return registry.Methods{"setVerboseClass": func(t *vm.Thread, on bool) error { return keep("-verbose:class", t.VM.Loaded != nil, on) }}
+}
+
+// keep refuses to change an option of the command line.
+func keep(option string, is, wanted bool) error {
+	if is != wanted {
+		return vm.Errorf(posix.Unsupported, "%s cannot be changed while the VM runs", option)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package management
+
+import (
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+)
+
+// snapshot is a thread's state at one moment.
+type snapshot struct {
+	thread, lock, owner     vm.Object
+	status                  vm.Status
+	blocks, waits           int64
+	stack                   []vm.Site
+	monitors, synchronizers []vm.Object
+	depths                  []int32 // of the frame that holds each monitor
+}
+
+func threadInfos(t *vm.Thread, ids vm.Object, depth int32, into vm.Object) error {
+	infos, err := dumpThreads(t, ids, false, false, depth)
+	for i := range t.Length(infos) {
+		t.SetElement(into, i, t.Element(infos, i))
+	}
+	return err
+}
+
+// dumpThreads describes every thread if ids is null.
+func dumpThreads(t *vm.Thread, ids vm.Object, monitors, synchronizers bool, depth int32) (vm.Object, error) {
+	synchronizer, err := t.BootClass(ownable)
+	if err != nil {
+		return vm.Object{}, err
+	}
+	var locks []vm.Object
+	if synchronizers {
+		locks = t.Instances(synchronizer)
+	}
+	var snapshots []*snapshot
+	t.StopWorld(func([]*vm.Thread) {
+		chosen := live(t)
+		if !ids.IsNull() {
+			chosen = withIDs(t, vm.Elements[int64](t, ids))
+		}
+		held := map[heap.Ref][]vm.Object{}
+		for _, lock := range locks {
+			owner := t.GetObject(lock, "exclusiveOwnerThread").Ref()
+			held[owner] = append(held[owner], lock)
+		}
+		snapshots = make([]*snapshot, len(chosen))
+		for i, other := range chosen {
+			if other != nil {
+				s := &snapshot{thread: t.Handle(other.Current), status: t.StatusOf(other), blocks: other.Blocks.Load(), waits: other.Waits.Load()}
+				s.lock, s.owner, _ = awaited(t, other, synchronizer)
+				s.walk(t, other, int(depth), monitors)
+				s.synchronizers, snapshots[i] = held[other.Current], s
+			}
+		}
+	})
+	return vm.ArrayFrom(t, "[Ljava/lang/management/ThreadInfo;", snapshots, func(s *snapshot) (vm.Object, error) { return s.object(t) })
+}
+
+// walk records the visible frames, all of them if depth is negative.
+func (s *snapshot) walk(t, other *vm.Thread, depth int, withMonitors bool) {
+	var held []vm.HeldMonitor
+	if withMonitors {
+		held = t.MonitorsOf(other).Held
+	}
+	index := 0
+	for site := range other.Stack() {
+		if len(s.stack) == depth {
+			return
+		}
+		for ; len(held) > 0 && held[0].Depth == index; held = held[1:] {
+			released := held[0].Object.Same(s.lock) // by Object.wait
+			if !released && !site.Method.Body().Hidden {
+				s.monitors, s.depths = append(s.monitors, held[0].Object), append(s.depths, int32(len(s.stack)))
+			}
+		}
+		if index++; !site.Method.Body().Hidden {
+			s.stack = append(s.stack, site)
+		}
+	}
+}
+
+func (s *snapshot) object(t *vm.Thread) (vm.Object, error) {
+	if s == nil {
+		return vm.Object{}, nil
+	}
+	const objects = "[Ljava/lang/Object;"
+	m, notMeasured := posix.Maker{T: t}, vm.Long(-1)
+	stack := m.Part(func() (vm.Object, error) { return t.NewStackTrace(s.stack) })
+	depths := m.Part(func() (vm.Object, error) { return posix.NewInts(t, s.depths...) })
+	return m.Construct("java/lang/management/ThreadInfo",
+		"(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
+		s.thread.Value(), vm.Int(int32(s.status)), s.lock.Value(), s.owner.Value(), vm.Long(s.blocks), notMeasured, vm.Long(s.waits), notMeasured,
+		stack, m.Array(objects, s.monitors...), depths, m.Array(objects, s.synchronizers...))
+}

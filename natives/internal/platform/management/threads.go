@@ -1,0 +1,150 @@
+package management
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+const threadArray = "[Ljava/lang/Thread;"
+
+// threads holds the switches of ThreadMXBean. The library heeds them; the measures cost nothing.
+type threads struct{ noTimes, noBytes atomic.Bool }
+
+func (ts *threads) methods() registry.Methods {
+	methods := registry.Methods{
+		"setThreadCpuTimeEnabled0":         func(_ *vm.Thread, on bool) { ts.noTimes.Store(!on) },
+		"setThreadAllocatedMemoryEnabled0": func(_ *vm.Thread, on bool) { ts.noBytes.Store(!on) },
+		"resetPeakThreadCount0":            func(t *vm.Thread) { t.VM.ThreadCounts(true) },
+		"findMonitorDeadlockedThreads0":    func(t *vm.Thread) (vm.Object, error) { return deadlocked(t, false) },
+		"findDeadlockedThreads0":           func(t *vm.Thread) (vm.Object, error) { return deadlocked(t, true) },
+		"getThreadInfo1":                   threadInfos,
+		"dumpThreads0":                     dumpThreads,
+		// The library reads -1 as "not supported".
+		"getTotalThreadAllocatedMemory": posix.Constant[int64](-1),
+		"getThreads": func(t *vm.Thread) (vm.Object, error) {
+			m := posix.Maker{T: t}
+			var all []vm.Object
+			for _, other := range live(t) {
+				all = append(all, t.Handle(other.Current))
+			}
+			return m.Array(threadArray, all...).Object(), m.Err
+		},
+	}
+	for name, measure := range map[string]func(*vm.Thread) int64{
+		"getThreadTotalCpuTime":    func(other *vm.Thread) int64 { return processorTime(other, allTime) },
+		"getThreadUserCpuTime":     func(other *vm.Thread) int64 { return processorTime(other, userTime) },
+		"getThreadAllocatedMemory": (*vm.Thread).Allocated,
+	} {
+		methods[name+"0"] = func(t *vm.Thread, id int64) int64 { return measureAll(t, []int64{id}, measure)[0] }
+		methods[name+"1"] = func(t *vm.Thread, ids, into vm.Object) {
+			values := measureAll(t, slices.Clone(vm.Elements[int64](t, ids)), measure)
+			copy(vm.Elements[int64](t, into), values)
+		}
+	}
+	return methods
+}
+
+// live returns the threads that have a java.lang.Thread.
+func live(t *vm.Thread) []*vm.Thread {
+	return slices.DeleteFunc(slices.Clone(t.VM.Threads()), func(other *vm.Thread) bool { return other.Current == 0 })
+}
+
+// withIDs returns the thread for each id, or nil.
+func withIDs(t *vm.Thread, ids []int64) []*vm.Thread {
+	byID := map[int64]*vm.Thread{}
+	for _, other := range live(t) {
+		byID[t.Get(other.Object(), "tid").Long()] = other
+	}
+	found := make([]*vm.Thread, len(ids))
+	for i, id := range ids {
+		found[i] = byID[id]
+	}
+	return found
+}
+
+// measureAll gives -1 for a thread that is not alive. A lone id of 0 is the calling thread.
+func measureAll(t *vm.Thread, ids []int64, measure func(*vm.Thread) int64) []int64 {
+	if slices.Equal(ids, []int64{0}) {
+		return []int64{measure(t)}
+	}
+	values := slices.Repeat([]int64{-1}, len(ids))
+	t.StopWorld(func([]*vm.Thread) {
+		for i, other := range withIDs(t, ids) {
+			if other != nil {
+				values[i] = measure(other)
+			}
+		}
+	})
+	return values
+}
+
+// The low bits of the id of a thread's clock, as Linux composes it.
+const (
+	userTime = 0b101
+	allTime  = 0b110
+)
+
+func processorTime(other *vm.Thread, clock int32) int64 {
+	var now unix.Timespec
+	if other.OSThread() == 0 || unix.ClockGettime(^int32(other.OSThread())<<3|clock, &now) != nil {
+		return -1
+	}
+	return now.Nano()
+}
+
+const ownable = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
+
+// awaited returns what a stopped thread waits for, and the java.lang.Thread that holds it.
+func awaited(t, other *vm.Thread, synchronizer *vm.Class) (lock, owner vm.Object, isMonitor bool) {
+	if state := t.MonitorsOf(other); !state.Wanted.IsNull() {
+		if state.Owner != nil {
+			owner = t.Handle(state.Owner.Current)
+		}
+		return state.Wanted, owner, true
+	}
+	if status := t.StatusOf(other); status == vm.Parked || status == vm.TimedParked {
+		lock = t.GetObject(other.Object(), "parkBlocker")
+	}
+	if !lock.IsNull() && t.ClassOf(lock).Is(synchronizer) {
+		owner = t.GetObject(lock, "exclusiveOwnerThread")
+	}
+	return lock, owner, false
+}
+
+func deadlocked(t *vm.Thread, withSynchronizers bool) (vm.Object, error) {
+	synchronizer, err := t.BootClass(ownable)
+	if err != nil {
+		return vm.Object{}, err
+	}
+	var stuck []vm.Object
+	t.StopWorld(func([]*vm.Thread) {
+		waitsFor := map[heap.Ref]heap.Ref{}
+		for _, other := range live(t) {
+			_, owner, isMonitor := awaited(t, other, synchronizer)
+			if isMonitor && t.StatusOf(other) == vm.Contending || !isMonitor && withSynchronizers {
+				waitsFor[other.Current] = owner.Ref()
+			}
+		}
+		for _, other := range live(t) {
+			at := waitsFor[other.Current]
+			for steps := len(waitsFor); steps > 0 && at != 0 && at != other.Current; steps-- {
+				at = waitsFor[at]
+			}
+			if at == other.Current {
+				stuck = append(stuck, t.Handle(at))
+			}
+		}
+	})
+	if len(stuck) == 0 {
+		return vm.Object{}, nil
+	}
+	m := posix.Maker{T: t}
+	return m.Array(threadArray, stuck...).Object(), m.Err
+}
