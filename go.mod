@@ -8,3 +8,5 @@ require (
 	golang.org/x/sys v0.50.0
 	modernc.org/memory v1.13.2
 )
+
+require github.com/ebitengine/purego v0.11.3

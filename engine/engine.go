@@ -66,6 +66,8 @@ type Config struct {
 	// Stdin, Stdout and Stderr are Java's. Nil means no input, and discarded output.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// JNI is jni.Linker, if Java code may load shared libraries.
+	JNI host.Linker
 	// JavaHome is the JDK whose class library runs. The default is that of JAVA_HOME,
 	// then that of the java on PATH, then one in the usual folders.
 	JavaHome string
@@ -106,7 +108,7 @@ func (v *VM) start(config Config) error {
 	}
 	v.machine, err = machine.New(machine.Config{
 		Host:     host.Host{Properties: properties, Engine: config.Engine, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr},
-		JavaHome: config.JavaHome, MaxHeap: config.MaxHeap, StackSize: config.StackSize,
+		JavaHome: config.JavaHome, MaxHeap: config.MaxHeap, StackSize: config.StackSize, Linker: config.JNI,
 	})
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/tosvm/tosvm/internal/launch"
 	"github.com/tosvm/tosvm/internal/machine"
 	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/jni"
 )
 
 // faultStatus is what a shell reports when HotSpot aborts.
@@ -61,6 +62,7 @@ func run() (status int, err error) {
 	tuneGo()
 	config := machine.ForCommand(&command)
 	config.Stdin, config.Stdout, config.Stderr, config.Signals = os.Stdin, os.Stdout, os.Stderr, true
+	config.Linker = jni.Linker
 	m, err := machine.New(config)
 	if err != nil {
 		return 1, err

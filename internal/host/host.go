@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/tosvm/tosvm/internal/launch"
+	"github.com/tosvm/tosvm/internal/vm"
 )
 
 // Host is the surroundings of one VM.
@@ -25,3 +26,13 @@ type Host struct {
 	// Signals lets Java code handle the process's signals.
 	Signals bool
 }
+
+// Natives are the native methods of one VM.
+type Natives interface {
+	vm.Natives
+	// Close releases what they hold, once the VM's threads have ended.
+	Close() error
+}
+
+// Linker adds natives from shared libraries. It is apart so that a program can do without it.
+type Linker interface{ Extend(own Natives) Natives }

@@ -36,6 +36,8 @@ type Config struct {
 	// Sizes are in bytes.
 	MaxHeap, StackSize int64
 	Preview            bool
+	// Linker is jni.Linker, or nil for a VM that loads no libraries.
+	Linker host.Linker
 	// GCStress takes effect at [vm.Thread.StartStress], which RunMain calls.
 	GCStress int
 	// VerboseClass and VerboseGC report on Stdout.
@@ -80,7 +82,10 @@ func New(config Config) (*Machine, error) {
 	h.Engine = spec.String()
 	h.Stdin = cmp.Or[io.Reader](h.Stdin, strings.NewReader(""))
 	h.Stdout, h.Stderr = cmp.Or(h.Stdout, io.Discard), cmp.Or(h.Stderr, io.Discard)
-	table := natives.ForHost(h)
+	var table host.Natives = natives.ForHost(h)
+	if config.Linker != nil {
+		table = config.Linker.Extend(table)
+	}
 	m := &Machine{Host: h, natives: table, created: time.Now()}
 	settings := vm.Config{
 		JDK:       library,

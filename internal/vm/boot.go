@@ -106,17 +106,21 @@ func (t *Thread) makeMainThread() error {
 	if t.VM.mainGroup, err = t.Global(group); err != nil {
 		return err
 	}
-	return t.adopt("main")
+	return t.adopt(group, "main")
 }
 
 // adopt gives a thread that Go started its java.lang.Thread.
-func (t *Thread) adopt(name string) error {
+func (t *Thread) adopt(group Object, name string) (err error) {
 	defer t.Release(t.Mark())
-	constructor, err := t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
-	if err != nil {
-		return err
+	var javaName Object
+	descriptor := "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"
+	if name != "" {
+		descriptor = "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
+		if javaName, err = t.NewString(name); err != nil {
+			return err
+		}
 	}
-	javaName, err := t.NewString(name)
+	constructor, err := t.bootMethod("java/lang/Thread", "<init>", descriptor)
 	if err != nil {
 		return err
 	}
@@ -127,16 +131,16 @@ func (t *Thread) adopt(name string) error {
 	// The constructor takes the new thread for its own parent.
 	t.Current = thread.Ref()
 	t.Set(thread, "priority", Int(normalPriority))
-	t.Set(thread, "daemon", Bool(t.daemon))
 	t.Set(thread, "eetop", Long(int64(t.id)))
-	if _, err := t.Call(constructor, thread.Value(), t.VM.mainGroup.Value(), javaName.Value()); err != nil {
+	if _, err := t.Call(constructor, thread.Value(), group.Value(), javaName.Value()); err != nil {
 		return err
 	}
+	t.Set(thread, "daemon", Bool(t.daemon))
 	t.setStatus(Runnable)
 	if t.VM.outOfMemory.IsNull() { // initPhase1 adds the main thread to its group
 		return nil
 	}
-	_, err = t.CallVirtual(t.VM.mainGroup, "add", "(Ljava/lang/Thread;)V", thread.Value())
+	_, err = t.CallVirtual(group, "add", "(Ljava/lang/Thread;)V", thread.Value())
 	return err
 }
 

@@ -101,6 +101,9 @@ func (t *Thread) collect(threads []*Thread, effort heap.Effort, size uintptr) (f
 func (t *Thread) visitRoots(visit func(*heap.Ref)) {
 	visit(&t.Current)
 	visit(&t.pending)
+	if t.Foreign != nil {
+		t.Foreign.VisitRoots(visit)
+	}
 	for i := range t.handles.used {
 		visit(&t.handles.chunks[i/handleChunk][i%handleChunk])
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/heap"
 )
 
 const (
@@ -95,13 +96,20 @@ func (t *Thread) Main(body func()) {
 }
 
 // Attach makes a Java thread in the main group for the calling goroutine, and returns it running.
-func (vm *VM) Attach(name string, daemon bool) (*Thread, error) {
+func (vm *VM) Attach(name string, daemon bool) (*Thread, error) { return vm.AttachIn(0, name, daemon) }
+
+// AttachIn is Attach for the thread group in a cell, if that is not 0. Without a name, the library makes one up.
+func (vm *VM) AttachIn(groupCell heap.Cell, name string, daemon bool) (*Thread, error) {
+	group := vm.mainGroup
+	if groupCell != 0 {
+		group = vm.objectAt(groupCell)
+	}
 	t, err := vm.newThread(0, daemon)
 	if err != nil {
 		return nil, err
 	}
 	t.Enter()
-	if err := t.adopt(name); err != nil {
+	if err := t.adopt(group, name); err != nil {
 		err = t.Detached(err)
 		t.remove()
 		return nil, err

@@ -35,11 +35,24 @@ func plain[T string | []byte](text T) bool {
 }
 
 // Chars returns a copy of a String's characters. Null has none.
-func (t *Thread) Chars(s Object) []uint16 {
+func (t *Thread) Chars(s Object) []uint16 { return t.CharsBetween(s, 0, t.StringLength(s)) }
+
+// StringLength is String.length.
+func (t *Thread) StringLength(s Object) int {
 	data, wide := t.content(s)
 	if wide {
-		return slices.Clone(unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/2))
+		return len(data) / 2
 	}
+	return len(data)
+}
+
+// CharsBetween is Chars for a part of a String.
+func (t *Thread) CharsBetween(s Object, start, end int) []uint16 {
+	data, wide := t.content(s)
+	if wide {
+		return slices.Clone(unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/2)[start:end])
+	}
+	data = data[start:end]
 	chars := make([]uint16, len(data))
 	for i, b := range data {
 		chars[i] = uint16(b)

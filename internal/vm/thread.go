@@ -47,8 +47,7 @@ type Thread struct {
 
 	// Embedder is the embedding API's record of the thread.
 	Embedder any
-	// Foreign is the thread's state for natives in C. It is closed as the thread ends.
-	Foreign interface{ Close() }
+	Foreign  Foreign
 
 	id     uint32
 	daemon bool

@@ -1,0 +1,37 @@
+package cabi
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
+
+type libc struct {
+	stackOf  func(thread Address, attributes unsafe.Pointer) int32
+	getStack func(attributes unsafe.Pointer, low, size *Address) int32
+	destroy  func(attributes unsafe.Pointer) int32
+	calloc   func(count, size uintptr) Address
+}
+
+var theLibc = sync.OnceValue(func() (c libc) {
+	purego.RegisterLibFunc(&c.stackOf, purego.RTLD_DEFAULT, "pthread_getattr_np")
+	purego.RegisterLibFunc(&c.getStack, purego.RTLD_DEFAULT, "pthread_attr_getstack")
+	purego.RegisterLibFunc(&c.destroy, purego.RTLD_DEFAULT, "pthread_attr_destroy")
+	purego.RegisterLibFunc(&c.calloc, purego.RTLD_DEFAULT, "calloc")
+	return c
+})
+
+// StackEnd returns the lowest address of a live thread's stack, or 0 if the system does not tell.
+func StackEnd(thread Address) (low Address) {
+	var attributes [8]uint64 // a pthread_attr_t
+	var size Address
+	if c, at := theLibc(), unsafe.Pointer(&attributes); c.stackOf(thread, at) == 0 {
+		c.getStack(at, &low, &size)
+		c.destroy(at)
+	}
+	return low
+}
+
+// Immortal returns a zero T that is never freed, and in which Go's collector sees no pointers.
+func Immortal[T any]() *T { return At[T](theLibc().calloc(1, unsafe.Sizeof(*new(T)))) }

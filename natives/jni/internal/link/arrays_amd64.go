@@ -1,0 +1,185 @@
+package link
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/jni/internal/cabi"
+)
+
+const (
+	outOfBounds = "java/lang/ArrayIndexOutOfBoundsException"
+
+	// The modes of a release, besides 0.
+	commitMode = 1
+	abortMode  = 2
+
+	// maxCriticalCopy is the size in bytes up to which a critical array is copied. C
+	// gets a larger one in place, and holds up collections until it releases it.
+	maxCriticalCopy = 8 << 10
+)
+
+func arrayFunctions(define definer) {
+	define("GetArrayLength", onObject(func(e *env, array vm.Object, _ arguments) (uint64, error) { return uint64(e.Length(array)), nil }))
+	define("NewObjectArray", newObjectArray)
+	define("GetObjectArrayElement", onElement(func(e *env, array vm.Object, a arguments) (uint64, error) {
+		return e.give(e.Element(array, a.int(2)), nil)
+	}))
+	define("SetObjectArrayElement", onElement(func(e *env, array vm.Object, a arguments) (uint64, error) {
+		return 0, e.store(array, a.int(2), e.object(a.Ints[3]))
+	}))
+	for _, each := range primitiveTypes() {
+		name, class := each.name+"Array", "["+string(each.descriptor)
+		define("New"+name, func(e *env, a arguments) (uint64, error) { return e.give(e.NewArrayNamed(class, a.int(1))) })
+		define("Get"+name+"Elements", onObject(getElements))
+		define("Release"+name+"Elements", onObject(releaseElements))
+		define("Get"+name+"Region", arrayRegion(each.size, func(java, c []byte) { copy(c, java) }))
+		define("Set"+name+"Region", arrayRegion(each.size, func(java, c []byte) { copy(java, c) }))
+	}
+	define("GetPrimitiveArrayCritical", onObject(getCritical))
+	define("ReleasePrimitiveArrayCritical", onObject(releaseCritical))
+	define("NewDirectByteBuffer", newDirectBuffer)
+	define("GetDirectBufferAddress", bufferField("address", 0))
+	define("GetDirectBufferCapacity", bufferField("capacity", failed))
+}
+
+func newObjectArray(e *env, a arguments) (uint64, error) {
+	c, err := e.class(a.Ints[2])
+	if err == nil {
+		err = e.Initialize(c)
+	}
+	if err == nil {
+		c, err = e.ArrayOf(c)
+	}
+	if err != nil {
+		return 0, err
+	}
+	array, err := e.NewArray(c, a.int(1))
+	fill := e.object(a.Ints[3])
+	for i := 0; i < a.int(1) && err == nil && !fill.IsNull(); i++ {
+		err = e.store(array, i, fill)
+	}
+	return e.give(array, err)
+}
+
+func onElement(f func(*env, vm.Object, arguments) (uint64, error)) function {
+	return onObject(func(e *env, array vm.Object, a arguments) (uint64, error) {
+		if i := a.int(2); i < 0 || i >= e.Length(array) {
+			return 0, vm.Errorf(outOfBounds, "Index %d out of bounds for length %d", i, e.Length(array))
+		}
+		return f(e, array, a)
+	})
+}
+
+func (e *env) store(array vm.Object, i int, o vm.Object) error {
+	if c := e.ClassOf(array); !o.IsNull() && !e.ClassOf(o).Is(c.Component) {
+		return vm.Errorf("java/lang/ArrayStoreException", "type mismatch: can not store %s to %s[%d]", e.ClassOf(o), c.Component, i)
+	}
+	e.SetElement(array, i, o)
+	return nil
+}
+
+// content views an array of primitives in place.
+func (e *env) content(array vm.Object) []byte {
+	return e.Heap.Bytes(array.Ref(), heap.ArrayData, uintptr(e.Length(array))<<e.Heap.Block(e.Heap.Class(array.Ref())).Shift)
+}
+
+func arrayRegion(size int, transfer func(java, c []byte)) function {
+	return onObject(func(e *env, array vm.Object, a arguments) (uint64, error) {
+		start, length := a.int(2), a.int(3)
+		switch {
+		case length < 0:
+			return 0, vm.Errorf(outOfBounds, "Length %d is negative", length)
+		case start < 0 || start+length > e.Length(array):
+			return 0, vm.Errorf(outOfBounds, "Array region %d..%d out of bounds for length %d", start, start+length, e.Length(array))
+		}
+		transfer(e.content(array)[start*size:][:length*size], cabi.Slice[byte](a.address(4), length*size))
+		return 0, nil
+	})
+}
+
+func getElements(e *env, array vm.Object, a arguments) (uint64, error) {
+	content := e.content(array)
+	address, err := e.newCopy(len(content), a)
+	if err == nil {
+		copy(cabi.Slice[byte](address, len(content)), content)
+	}
+	return uint64(address), err
+}
+
+func releaseElements(e *env, array vm.Object, a arguments) (uint64, error) {
+	if content := e.content(array); a.int(3) != abortMode {
+		copy(content, cabi.Slice[byte](a.address(2), len(content)))
+	}
+	return e.freeCopy(a)
+}
+
+func (e *env) freeCopy(a arguments) (uint64, error) {
+	if a.int(3) == commitMode {
+		return 0, nil
+	}
+	return 0, e.linker.free(a.address(2))
+}
+
+// getCritical makes two copies of a small array, so that the release can write back
+// only what C changed. Libraries count on that when threads share an array.
+func getCritical(e *env, array vm.Object, a arguments) (uint64, error) {
+	content := e.content(array)
+	if len(content) > maxCriticalCopy {
+		if isCopy := cabi.At[bool](a.address(2)); isCopy != nil {
+			*isCopy = false
+		}
+		e.critical++
+		return uint64(cabi.AddressOf(&content[0])), nil
+	}
+	address, err := e.newCopy(2*len(content), a)
+	if err == nil {
+		both := cabi.Slice[byte](address, 2*len(content))
+		copy(both[copy(both, content):], both)
+	}
+	return uint64(address), err
+}
+
+func releaseCritical(e *env, array vm.Object, a arguments) (uint64, error) {
+	content := e.content(array)
+	if len(content) > maxCriticalCopy {
+		e.critical = max(e.critical-1, 0)
+		return 0, nil
+	}
+	both := cabi.Slice[byte](a.address(2), 2*len(content))
+	if now, before := both[:len(content)], both[len(content):]; a.int(3) != abortMode && !bytes.Equal(now, before) {
+		for i, b := range now {
+			if b != before[i] {
+				content[i], before[i] = b, b
+			}
+		}
+	}
+	return e.freeCopy(a)
+}
+
+func newDirectBuffer(e *env, a arguments) (uint64, error) {
+	const class = "java/nio/DirectByteBuffer"
+	c, err := e.BootClass(class)
+	if err != nil {
+		return 0, err
+	}
+	capacity, descriptor := int64(a.Ints[2]), "(JJ)V"
+	if capacity < 0 || capacity > math.MaxInt32 {
+		return 0, vm.Errorf("java/lang/IllegalArgumentException", "a buffer's capacity cannot be %d", capacity)
+	}
+	if c.Method("<init>", descriptor) == nil { // before JDK 21
+		descriptor = "(JI)V"
+	}
+	return e.give(e.Construct(class, descriptor, vm.Long(int64(a.Ints[1])), vm.Long(capacity)))
+}
+
+func bufferField(name string, otherwise uint64) function {
+	return func(e *env, a arguments) (uint64, error) {
+		if buffer := e.object(a.Ints[1]); e.isInstance(buffer, "sun/nio/ch/DirectBuffer") && e.isInstance(buffer, "java/nio/Buffer") {
+			return e.Get(buffer, name).Bits, nil
+		}
+		return otherwise, nil
+	}
+}

@@ -1,0 +1,84 @@
+package link
+
+import (
+	"fmt"
+
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// abortStatus is what a shell reports when HotSpot aborts.
+const abortStatus = 134
+
+// raise makes an error the pending exception. If the thread is to unwind, C sees a
+// bare Throwable, so that it returns.
+func (e *env) raise(err error) {
+	throwable, err := e.Catch(err)
+	if err != nil {
+		e.aborted = true
+		throwable, _ = e.New(e.VM.Boot.Loaded("java/lang/Throwable")) // without memory, C sees none
+	}
+	e.thrown = throwable.Ref()
+}
+
+func exceptionFunctions(define definer) {
+	define("Throw", func(e *env, a arguments) (uint64, error) { return 0, e.Throw(e.object(a.Ints[1])) })
+	define("ThrowNew", throwNew)
+	define("ExceptionOccurred", func(e *env, _ arguments) (uint64, error) { return e.local(e.thrown), nil })
+	define("ExceptionCheck", func(e *env, _ arguments) (uint64, error) { return truth(e.thrown != 0) })
+	define("ExceptionClear", func(e *env, _ arguments) (uint64, error) {
+		e.thrown = 0
+		return 0, nil
+	})
+	define("ExceptionDescribe", describe)
+	define("FatalError", fatalError)
+}
+
+func throwNew(e *env, a arguments) (uint64, error) {
+	c, err := e.class(a.Ints[1])
+	if err != nil {
+		return failed, err
+	}
+	descriptor, values := "()V", []vm.Value{{}, {}}
+	if a.address(2) != 0 {
+		message, err := e.NewModifiedString(a.text(2))
+		if err != nil {
+			return failed, err
+		}
+		descriptor, values[1] = "(Ljava/lang/String;)V", message.Value()
+	}
+	constructor := c.Method("<init>", descriptor)
+	if constructor == nil || !c.Is(e.VM.Boot.Loaded("java/lang/Throwable")) {
+		return failed, vm.Errorf("java/lang/NoSuchMethodError", "%s is no Throwable with a constructor %s", c, descriptor)
+	}
+	throwable, err := e.construct(c, constructor, values)
+	if err != nil {
+		return failed, err
+	}
+	return 0, e.Throw(throwable)
+}
+
+func describe(e *env, _ arguments) (uint64, error) {
+	throwable := e.Handle(e.thrown)
+	if e.thrown = 0; throwable.IsNull() {
+		return 0, nil
+	}
+	name := e.Name()
+	e.Block(func() { fmt.Fprintf(e.VM.Stderr, "Exception in thread \"%s\" ", name) })
+	if _, err := e.CallVirtual(throwable, "printStackTrace", "()V"); err != nil {
+		_, err = e.Catch(err)
+		return 0, err
+	}
+	return 0, nil
+}
+
+// fatalError ends the VM, and never returns to C.
+func fatalError(e *env, a arguments) (uint64, error) {
+	report := "FATAL ERROR in native method: " + a.text(1) + "\n"
+	for site := range e.Stack() {
+		report += "\tat " + site.String() + "\n"
+	}
+	e.Leave()
+	fmt.Fprint(e.VM.Stderr, report)
+	_ = e.VM.Halt(vm.ExitStatus(abortStatus))
+	select {}
+}

@@ -1,0 +1,15 @@
+// Package jni lets Java code load shared libraries, and call them through the Java
+// Native Interface. It needs no cgo, but a program that imports it is linked
+// dynamically against glibc.
+//
+//	vm, err := engine.New(engine.Config{ClassPath: ..., JNI: jni.Linker})
+//
+// It works on linux/amd64. Elsewhere System.loadLibrary throws UnsatisfiedLinkError.
+package jni
+
+import "github.com/tosvm/tosvm/internal/host"
+
+// Linker is the value for engine.Config.JNI.
+var Linker host.Linker = linker{}
+
+type linker struct{}
