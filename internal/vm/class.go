@@ -57,7 +57,7 @@ type Class struct {
 	mu          sync.Mutex
 	initialized chan struct{} // closed when an attempt to initialise ends
 	failure     error
-	selectors   map[*Method]*Selector
+	selectors   map[call]*Selector
 	polymorphic map[[2]string]*Method
 }
 

@@ -44,7 +44,10 @@ func (t *Thread) ResolveCall(from, via *Class, name, descriptor string, kind cla
 	case m.IsStatic() != (kind == classfile.RefInvokeStatic):
 		return nil, m.wrongManner()
 	case kind == classfile.RefInvokeSpecial:
-		return SelectSpecial(from, via, m)
+		if m, err = SelectSpecial(from, via, m); err == nil && m.Flags.Has(classfile.Abstract) {
+			err = Errorf("java/lang/AbstractMethodError", "'%s'", m.Signature())
+		}
+		return m, err
 	}
 	return m, nil
 }

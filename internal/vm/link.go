@@ -198,6 +198,11 @@ func (t *Thread) linkCall(from *Class, in bytecode.Instruction) (Link, error) {
 		if link.Method, err = SelectSpecial(from, r.class, m); err != nil {
 			return link, err
 		}
+		// The verifier lets any object pass for an interface, so the receiver is checked.
+		if from.IsInterface() && !from.trusted && m.Name != classfile.ConstructorName {
+			link.Op, link.Selector = bytecode.CallInterface, from.selector(call{link.Method, true})
+			return link, nil
+		}
 	case in.Op == bytecode.Invokeinterface || m.Class.IsInterface():
 		link.Op, link.Selector = bytecode.CallInterface, r.class.Selector(m)
 		return link, nil

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/heap"
@@ -233,44 +232,5 @@ func SelectSpecial(from, via *Class, m *Method) (*Method, error) {
 	if m.Class != via && m.Class.IsInterface() {
 		return via.selectDefault(m)
 	}
-	return m, nil
-}
-
-// Selector is a method as it is named through one interface.
-type Selector struct {
-	Key       heap.Key
-	Interface *Class
-	Method    *Method
-}
-
-// Selector returns the selector of a method named through this class.
-func (c *Class) Selector(m *Method) *Selector {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.selectors[m] == nil {
-		if c.selectors == nil {
-			c.selectors = map[*Method]*Selector{}
-		}
-		c.selectors[m] = &Selector{c.vm.Heap.NewKey(), c, m}
-	}
-	return c.selectors[m]
-}
-
-// Dispatch returns the method that a selector picks for a receiver that is not
-// null, and keeps it in the lookup table of the receiver's class.
-func (t *Thread) Dispatch(receiver heap.Ref, s *Selector) (*Method, error) {
-	word := t.Heap.Class(receiver)
-	if m := t.Heap.Lookup(word, s.Key); m != nil {
-		return (*Method)(m), nil
-	}
-	c := t.VM.ClassAt(word)
-	if !c.Is(s.Interface) {
-		return nil, Errorf(incompatibleChange, "Class %s does not implement the requested interface %s", c, s.Interface)
-	}
-	m, err := c.Select(s.Method)
-	if err != nil {
-		return nil, err
-	}
-	t.VM.Heap.Learn(word, s.Key, unsafe.Pointer(m))
 	return m, nil
 }

@@ -68,6 +68,9 @@ func (t *Thread) Poll() error {
 		t.Leave()
 		t.Enter()
 	}
+	if t.disturbed() {
+		return t.heedOthers()
+	}
 	return t.Aborting()
 }
 

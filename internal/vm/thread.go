@@ -54,8 +54,11 @@ type Thread struct {
 	osID   atomic.Int32
 	state  atomic.Uint32
 	abort  atomic.Pointer[error]
-	permit event // LockSupport's
-	wakeUp event // for sleep and wait, which look again at why they woke
+	// What Thread.stop and Thread.suspend have asked for.
+	injected  atomic.Pointer[Object]
+	suspended atomic.Bool
+	permit    event // LockSupport's
+	wakeUp    event // for sleep and wait, which look again at why they woke
 	// cancelWait ends the wait of BlockOrAbort.
 	cancelWait atomic.Pointer[func()]
 

@@ -48,6 +48,11 @@ func (t *Thread) takeInterrupt(message string) error {
 		return t.Aborting()
 	}
 	*t.interruptFlag() = 0
+	if t.disturbed() {
+		if err := t.heedOthers(); err != nil {
+			return err
+		}
+	}
 	return &Exception{Class: "java/lang/InterruptedException", Message: message}
 }
 

@@ -36,9 +36,25 @@ func thread() registry.Methods {
 				t.NameOSThread(t.String(name))
 			}
 		},
+		"stop0": func(t *vm.Thread, this, throwable vm.Object) error {
+			return ifAlive(t, this, func(other *vm.Thread) error { return t.Inject(other, throwable) })
+		},
+		"suspend0": func(t *vm.Thread, this vm.Object) error { return ifAlive(t, this, t.Suspend) },
+		"resume0": func(t *vm.Thread, this vm.Object) {
+			if other := t.ThreadFor(this); other != nil {
+				other.Resume()
+			}
+		},
 		// Only Windows has an event to clear.
 		"clearInterruptEvent": func(*vm.Thread) {},
 	}
+}
+
+func ifAlive(t *vm.Thread, thread vm.Object, act func(*vm.Thread) error) error {
+	if other := t.ThreadFor(thread); other != nil {
+		return act(other)
+	}
+	return nil
 }
 
 // yield gives way in both schedulers: Go's decides which threads may run at all.
