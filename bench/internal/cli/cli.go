@@ -1,0 +1,94 @@
+// Package cli is toslab's command line. A subcommand is a row in [commands] and a method of [Lab].
+package cli
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tosvm/tosvm/internal/target"
+)
+
+// Lab is what the subcommands share.
+type Lab struct {
+	Stdout, Stderr io.Writer
+}
+
+// command is a subcommand. Run defines its flags on the set that it is given, and then parses args.
+type command struct {
+	name, arguments, summary string
+	run                      func(lab *Lab, flags *flag.FlagSet, args []string) error
+}
+
+func commands() []command {
+	return []command{
+		{"engines", "", "list every engine, with each combination of its factors", (*Lab).engines},
+	}
+}
+
+// exitStatus is an error that has been reported already.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// Run does what a command line asks, and returns the exit status.
+func (lab *Lab) Run(args []string) int {
+	err := lab.dispatch(args)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	} else if err != nil {
+		fmt.Fprintln(lab.Stderr, "toslab:", err)
+		return 1
+	}
+	return 0
+}
+
+func (lab *Lab) dispatch(args []string) error {
+	if len(args) == 0 {
+		usage(lab.Stderr)
+		return exitStatus(1)
+	}
+	if name := strings.TrimLeft(args[0], "-"); name == "help" || name == "h" {
+		if len(args) == 1 {
+			usage(lab.Stdout)
+			return nil
+		}
+		args = []string{args[1], "--help"}
+	}
+	var names []string
+	for _, c := range commands() {
+		if c.name == args[0] {
+			return lab.perform(c, args[1:])
+		}
+		names = append(names, c.name)
+	}
+	return fmt.Errorf("unknown command %q: the commands are %s", args[0], strings.Join(names, ", "))
+}
+
+func (lab *Lab) perform(c command, args []string) error {
+	flags := flag.NewFlagSet(c.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	err := c.run(lab, flags, args)
+	if !errors.Is(err, flag.ErrHelp) {
+		return err
+	}
+	fmt.Fprintf(lab.Stdout, "toslab %s: %s\n\nUsage: toslab %[1]s %[3]s\n\n", c.name, c.summary, c.arguments)
+	flags.VisitAll(func(f *flag.Flag) {
+		value, text := flag.UnquoteUsage(f)
+		fmt.Fprintf(lab.Stdout, "  --%-18s %s\n", f.Name+" "+value, text)
+	})
+	if strings.Contains(c.arguments, "TARGET") {
+		fmt.Fprint(lab.Stdout, "\n", target.Usage)
+	}
+	return nil
+}
+
+func usage(w io.Writer) {
+	fmt.Fprint(w, "toslab compares the ways in which a JVM can dispatch instructions.\n\nUsage: toslab COMMAND [arguments]\n\n")
+	for _, c := range commands() {
+		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
+	}
+	fmt.Fprintf(w, "\n%s\nThe workloads are %s.\ntoslab COMMAND --help tells more.\n", target.Usage, strings.Join(target.Names(), ", "))
+}
