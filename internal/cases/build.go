@@ -34,7 +34,8 @@ type recipe struct {
 	assembled []jasm.Class
 	// Sources: first those that Main sees, then those that replace their namesakes.
 	first, after []string
-	missing      string // the folder of classes that Main sees and the JVM does not
+	missing      string   // the folder of classes that Main sees and the JVM does not
+	native       []string // the command that builds its library, but for the output
 	key          string
 }
 
@@ -56,7 +57,7 @@ func readRecipe(dir, check, java string) (recipe, error) {
 	files := os.DirFS(dir)
 	err = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
 		kind := filepath.Ext(name)
-		if err != nil || kind != ".java" && kind != ".jasm" {
+		if err != nil || kind != ".java" && kind != ".jasm" && name != "native.c" {
 			return err
 		}
 		content, err := fs.ReadFile(files, name)
@@ -65,6 +66,14 @@ func readRecipe(dir, check, java string) (recipe, error) {
 		}
 		note(name, content)
 		switch path := filepath.Join(dir, name); {
+		case kind == ".c":
+			header, err := os.ReadFile(filepath.Join(filepath.Dir(check), "native.h"))
+			if err != nil {
+				return err
+			}
+			note("", header)
+			include := filepath.Join(java, "..", "..", "include")
+			r.native = []string{"cc", "-O1", "-shared", "-fPIC", "-pthread", "-I", filepath.Dir(check), "-I", include, "-I", filepath.Join(include, "linux"), path}
 		case kind == ".jasm":
 			classes, err := jasm.Assemble(string(content))
 			if err != nil {
@@ -85,7 +94,7 @@ func readRecipe(dir, check, java string) (recipe, error) {
 	return r, err
 }
 
-// prepare writes the assembled classes to out, and returns the lines for Compiler.java.
+// prepare writes the library and the assembled classes to out, and returns the lines for Compiler.java.
 func (r recipe) prepare(out string) (string, error) {
 	if err := os.Mkdir(out, 0o755); err != nil {
 		return "", err
@@ -94,6 +103,11 @@ func (r recipe) prepare(out string) (string, error) {
 		path := filepath.Join(out, class.Name+".class")
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, class.Bytes, 0o644)); err != nil {
 			return "", err
+		}
+	}
+	if r.native != nil {
+		if output, err := exec.Command(r.native[0], append(r.native[1:], "-o", filepath.Join(out, "libnative.so"))...).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("the JNI cases need a C compiler: %w\n%s", err, output)
 		}
 	}
 	jobs := ""
@@ -140,7 +154,8 @@ func build(ctx context.Context, all []Case, check, cache string) error {
 		out := filepath.Join(scratch, fmt.Sprint(i))
 		lines, err := r.prepare(out)
 		if err != nil {
-			return err
+			c.buildError = err
+			continue
 		}
 		jobs.WriteString(lines)
 		stale[out] = c

@@ -36,19 +36,36 @@ func (c Case) Group() string { return filepath.Dir(c.Name) }
 // fails only when it is run.
 func All(t testing.TB) []Case {
 	t.Helper()
-	root, err := findRoot()
+	root, cache, err := folders()
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		t.Fatal(err)
-	}
-	all, err := load(t.Context(), root, filepath.Join(cache, "tosvm", "cases"))
+	all, err := load(t.Context(), root, cache)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return all
+}
+
+// Build builds a test's own folder of sources as a case's are built, and returns the folder of its classes.
+func Build(dir string) (string, error) {
+	root, cache, err := folders()
+	if err != nil {
+		return "", err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return "", err
+	}
+	one := []Case{{Dir: dir}}
+	err = build(context.Background(), one, filepath.Join(root, "Check.java"), cache)
+	return one[0].Classes, errors.Join(err, one[0].buildError)
+}
+
+func folders() (root, cache string, err error) {
+	if root, err = findRoot(); err == nil {
+		cache, err = os.UserCacheDir()
+	}
+	return root, filepath.Join(cache, "tosvm", "cases"), err
 }
 
 // Check runs the case on a JVM's command, and fails the test unless standard

@@ -29,7 +29,7 @@ type Outcome struct {
 }
 
 func (c Case) command(vm []string) []string {
-	return slices.Concat(vm, c.Flags, []string{"-cp", c.Classes, "Main"})
+	return slices.Concat(vm, c.Flags, []string{"-Djava.library.path=" + c.Classes, "-cp", c.Classes, "Main"})
 }
 
 func environment() []string {
