@@ -2,6 +2,7 @@
 # Installs a JDK through the system's package manager, unless one of release 17
 # or later is there. It looks where tosvm does: JAVA_HOME, PATH, the usual folders.
 set -eu
+. "$(dirname "$0")/system.sh"
 
 usable() {
 	[ -x "$1/bin/javac" ] && [ -f "$1/lib/modules" ] && [ -f "$1/release" ] &&
@@ -19,24 +20,6 @@ present() {
 		if usable "$home"; then return 0; fi
 	done
 	return 1
-}
-
-has() { command -v "$1" >/dev/null; }
-
-fail() {
-	echo "$*" >&2
-	exit 1
-}
-
-as_root() {
-	echo "+ $*" >&2
-	if [ "$(id -u)" = 0 ]; then
-		"$@"
-	elif has sudo; then
-		sudo "$@"
-	else
-		fail "That needs root, and there is no sudo. Run it as root, or set JAVA_HOME to a JDK."
-	fi
 }
 
 if [ -n "${JAVA_HOME:-}" ]; then

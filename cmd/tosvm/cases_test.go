@@ -1,0 +1,102 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/tosvm/tosvm/internal/cases"
+	"github.com/tosvm/tosvm/internal/tiers"
+	"github.com/tosvm/tosvm/jit"
+)
+
+var everything = flag.Bool("all", false, "run the cases on every combination of factors, and under more stress")
+
+// eager makes a compiler take every method at its first call.
+const eager = ",threshold=0,strict=on"
+
+// mainEngines are those that every test of an engine runs on.
+func mainEngines() []string {
+	if !jit.Supported {
+		return []string{"switch", "threaded"}
+	}
+	return []string{"switch", "threaded", "jit", "jit" + eager}
+}
+
+// enginesToTest are the main ones, and with -all every other combination of factors.
+func enginesToTest(t *testing.T) []string {
+	engines := mainEngines()
+	if !*everything {
+		return engines
+	}
+	for _, spec := range tiers.All() {
+		engines = append(engines, spec.String())
+		if _, err := tiers.Parse(spec.String() + eager); err == nil {
+			engines = append(engines, spec.String()+eager)
+		}
+	}
+	seen := map[tiers.Spec]bool{}
+	return slices.DeleteFunc(engines, func(engine string) bool {
+		spec, err := tiers.Parse(engine)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { seen[spec] = true }()
+		return seen[spec]
+	})
+}
+
+func check(t *testing.T, c cases.Case, engine string, options ...string) {
+	t.Run(engine+"/"+c.Name, func(t *testing.T) {
+		if c.Group() == "jni" && runtime.GOARCH != "amd64" {
+			t.Skip("JNI needs amd64")
+		}
+		t.Parallel()
+		c.Check(t, slices.Concat(tosvm, []string{"--engine=" + engine}, options)...)
+	})
+}
+
+func TestCases(t *testing.T) {
+	engines := enginesToTest(t)
+	for _, c := range cases.All(t) {
+		for _, engine := range engines {
+			check(t, c, engine)
+		}
+	}
+}
+
+// TestStress looks for missed roots. Without -all, the cases take turns among the main engines.
+func TestStress(t *testing.T) {
+	engines := enginesToTest(t)
+	for i, c := range cases.All(t) {
+		for j, engine := range engines {
+			if *everything || i%len(engines) == j {
+				check(t, c, engine, fmt.Sprint("--gc-stress=", stressInterval(c)))
+			}
+		}
+	}
+}
+
+// stressInterval eases off for the case that keeps a million objects alive, since each collection checks them all.
+func stressInterval(c cases.Case) int {
+	if c.Name == "threads/exhaustion" {
+		return 100_000
+	}
+	return 1000
+}
+
+// TestFullStress collects at every allocation, in the cases that make few objects.
+func TestFullStress(t *testing.T) {
+	if !*everything {
+		t.Skip("only with -all")
+	}
+	for _, c := range cases.All(t) {
+		if c.Group() == "core" || c.Name == "jni/arguments" || c.Name == "stack/slot-reuse" || c.Name == "stack/merges" {
+			for _, engine := range mainEngines() {
+				check(t, c, engine, "--gc-stress=1")
+			}
+		}
+	}
+}
