@@ -10,3 +10,5 @@ require (
 )
 
 require github.com/ebitengine/purego v0.11.3
+
+require pgregory.net/rapid v1.3.0

@@ -1,0 +1,119 @@
+import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
+
+/** The state that generated code shares, and the superclass of each Batch. */
+public abstract class World {
+    // Not constants to javac, so that they are read from their fields.
+    public static final int FINAL_I = Integer.parseInt("-7");
+    public static final long FINAL_J = FINAL_I * 0x123456789L;
+    public static final float FINAL_F = FINAL_I / 2f;
+    public static final double FINAL_D = FINAL_I / 3d;
+
+    public static boolean z;
+    public static byte b;
+    public static char c;
+    public static short s;
+    public static int i, trace, fuel;
+    public static long j;
+    public static float f;
+    public static double d;
+    public static volatile int volatileI;
+    public static volatile long volatileJ;
+    public static volatile float volatileF;
+    public static volatile double volatileD;
+    public static Node next;
+    public static Object any;
+    public static boolean[] arrayZ;
+    public static byte[] arrayB;
+    public static char[] arrayC;
+    public static short[] arrayS;
+    public static int[] arrayI;
+    public static long[] arrayJ;
+    public static float[] arrayF;
+    public static double[] arrayD;
+    public static int[][] grid;
+    public static Node[] nodes;
+    /** One object of each class, which generated code only reads. */
+    public static Node[] receivers;
+
+    /** Makes a Base, a Left or a Right, for a kind of 0, 1 or 2. */
+    public abstract Node make(int kind, int id);
+
+    public abstract long call(int family, int a, int b, long j, float f, double d, int[] ints, Node node);
+
+    static void reset(int n, Node[] objects) {
+        z = (n & 1) != 0;
+        b = (byte) n;
+        s = (short) -n;
+        c = (char) n;
+        i = volatileI = n;
+        j = volatileJ = n * 0x100000001L;
+        f = volatileF = n / 4f;
+        d = volatileD = n / -8d;
+        trace = 0;
+        fuel = 3;
+        arrayZ = new boolean[] {true, false, z, true};
+        arrayB = new byte[] {b, -128, 127, -1, 3};
+        arrayC = new char[] {c, 0xffff, 'a', 0x8000};
+        arrayS = new short[] {s, -32768, 32767, 2, 9};
+        arrayI = new int[] {n, 1, -2, Integer.MAX_VALUE, 7, 0};
+        arrayJ = new long[] {j, 3, Long.MIN_VALUE, -1};
+        arrayF = new float[] {f, -0f, 1.5f, 3e9f};
+        arrayD = new double[] {d, 0.1, -2.5, 1e19};
+        grid = new int[][] {arrayI, {4, 3, 2, n}, arrayI, {n, 5, 6, 7, 8}};
+        receivers = objects;
+        nodes = new Node[] {objects[0], objects[1], objects[2], objects[3]};
+        next = objects[0];
+        any = objects[1];
+    }
+
+    static Object[] state() {
+        return new Object[] {next, any, arrayZ, arrayB, arrayC, arrayS, arrayI, arrayJ, arrayF, arrayD, grid, nodes};
+    }
+
+    static int digestAll() {
+        int h = ((((trace * 31 + (z ? 1 : 0)) * 31 + b) * 31 + c) * 31 + s) * 31 + i;
+        long wide = (j * 31 + volatileJ) * 31 + Double.doubleToLongBits(d) * 7 + Double.doubleToLongBits(volatileD);
+        h = ((h * 31 + volatileI) * 31 + Float.floatToIntBits(f)) * 31 + Float.floatToIntBits(volatileF);
+        h = h * 31 + (int) (wide ^ wide >>> 32);
+        for (Object o : state()) h = h * 31 + digest(o);
+        for (int n = 0; n < 4; n++) if (receivers[n] != nodes[n]) h = h * 31 + receivers[n].digest();
+        return h;
+    }
+
+    /** A hash that is the same on every JVM. */
+    public static int digest(Object o) {
+        if (o instanceof Node node) return node.digest();
+        if (o instanceof int[] a) return Arrays.hashCode(a);
+        if (o instanceof Object[] a) {
+            int h = 1;
+            for (Object element : a) h = h * 31 + digest(element);
+            return h;
+        }
+        if (o instanceof long[] a) return Arrays.hashCode(a);
+        if (o instanceof float[] a) return Arrays.hashCode(a);
+        if (o instanceof double[] a) return Arrays.hashCode(a);
+        if (o instanceof byte[] a) return Arrays.hashCode(a);
+        if (o instanceof char[] a) return Arrays.hashCode(a);
+        if (o instanceof short[] a) return Arrays.hashCode(a);
+        if (o instanceof boolean[] a) return Arrays.hashCode(a);
+        if (o instanceof Boom boom) return boom.code;
+        if (o instanceof Integer || o instanceof String) return o.hashCode();
+        if (o instanceof Error error) throw error; // a fault in the generator, or in the VM
+        return o == null ? 0 : o.getClass().getName().hashCode();
+    }
+
+    public static int boxed(int a, int b) {
+        Integer x = a, y = b;
+        return x.equals(y) ? 0 : x - y;
+    }
+
+    public static boolean sameClass(Object a, Object b) { return a.getClass() == b.getClass(); }
+
+    public static char letter(int n) { return ((n & 16) == 0 ? "abcdefghijklmno" : "\u20acuro and the rest").charAt(n & 15); }
+
+    public static long applied(long x, int n) {
+        LongUnaryOperator operator = (n & 3) == 3 ? y -> y / (n >> 2) : y -> y * 3 + n;
+        return operator.applyAsLong(x);
+    }
+}
