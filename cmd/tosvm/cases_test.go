@@ -9,32 +9,20 @@ import (
 
 	"github.com/tosvm/tosvm/internal/cases"
 	"github.com/tosvm/tosvm/internal/tiers"
-	"github.com/tosvm/tosvm/jit"
 )
 
 var everything = flag.Bool("all", false, "run the cases on every combination of factors, and under more stress")
 
-// eager makes a compiler take every method at its first call.
-const eager = ",threshold=0,strict=on"
-
-// mainEngines are those that every test of an engine runs on.
-func mainEngines() []string {
-	if !jit.Supported {
-		return []string{"switch", "threaded"}
-	}
-	return []string{"switch", "threaded", "jit", "jit" + eager}
-}
-
 // enginesToTest are the main ones, and with -all every other combination of factors.
 func enginesToTest(t *testing.T) []string {
-	engines := mainEngines()
+	engines := cases.Engines()
 	if !*everything {
 		return engines
 	}
 	for _, spec := range tiers.All() {
 		engines = append(engines, spec.String())
-		if _, err := tiers.Parse(spec.String() + eager); err == nil {
-			engines = append(engines, spec.String()+eager)
+		if _, err := tiers.Parse(spec.String() + cases.Eager); err == nil {
+			engines = append(engines, spec.String()+cases.Eager)
 		}
 	}
 	seen := map[tiers.Spec]bool{}
@@ -94,7 +82,7 @@ func TestFullStress(t *testing.T) {
 	}
 	for _, c := range cases.All(t) {
 		if c.Group() == "core" || c.Name == "jni/arguments" || c.Name == "stack/slot-reuse" || c.Name == "stack/merges" {
-			for _, engine := range mainEngines() {
+			for _, engine := range cases.Engines() {
 				check(t, c, engine, "--gc-stress=1")
 			}
 		}

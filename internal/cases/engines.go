@@ -1,0 +1,14 @@
+package cases
+
+import "runtime"
+
+// Eager are the keys that make a compiler take every method, at its first call.
+const Eager = ",threshold=0,strict=on"
+
+// Engines are the specs that every test of behaviour runs on.
+func Engines() []string {
+	if runtime.GOARCH != "amd64" {
+		return []string{"switch", "threaded"}
+	}
+	return []string{"switch", "threaded", "jit", "jit" + Eager}
+}
