@@ -74,6 +74,9 @@ func (z *Deflater) Reset() {
 	z.dictionary, z.hasDictionary, z.encoding, z.started, z.flushed = nil, false, false, false, NoFlush
 }
 
+// Started reports whether Deflate has begun the stream.
+func (z *Deflater) Started() bool { return z.started }
+
 // Adler is the checksum of the input so far or, just after SetDictionary, that of the dictionary.
 func (z *Deflater) Adler() uint32 {
 	if z.hasDictionary && !z.started && z.format == Zlib {

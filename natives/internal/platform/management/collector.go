@@ -55,8 +55,8 @@ func (m *memory) lastCollection(t *vm.Thread, builder, collector vm.Object, _ in
 	}
 	uptime := func(at time.Time) vm.Value { return vm.Long(at.Sub(m.started).Milliseconds()) }
 	return parts.Construct("com/sun/management/GcInfo",
-		"(JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;Lcom/sun/management/internal/GcInfoBuilder;)V",
-		vm.Long(int64(h.count)), uptime(h.last.Began), uptime(h.last.Ended), fill(before, h.last.Before), fill(after, h.last.After), extras.Value(), builder.Value())
+		"(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V",
+		builder.Value(), vm.Long(int64(h.count)), uptime(h.last.Began), uptime(h.last.Ended), fill(before, h.last.Before), fill(after, h.last.After), extras.Value())
 }
 
 func (m *memory) setNotifications(t *vm.Thread, _, collector vm.Object, on bool) {

@@ -1,6 +1,8 @@
 package zip
 
 import (
+	"math"
+
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/internal/zstream"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
@@ -42,10 +44,20 @@ func (s *deflaters) deflate(t *vm.Thread, _ *vm.Method, args []vm.Value) (vm.Val
 	in, args := takeBytes(t, args[2:])
 	out, args := takeBytes(t, args)
 	flush, parameters := zstream.Flush(args[0].Int()), args[1].Int()
+	var old zstream.Progress
 	if parameters&1 != 0 {
+		// Deflater.setLevel promises that the input given so far is compressed at the old level.
+		if z.Started() {
+			if old = z.Deflate(in, out, zstream.NoFlush); old.Consumed < len(in) {
+				const askAgain = math.MinInt64
+				return vm.Long(pack(old) | askAgain), nil
+			}
+		}
 		if err := z.SetParameters(zstream.Level(parameters>>3), zstream.Strategy(parameters>>1&3)); err != nil {
 			return vm.Value{}, illegal(err)
 		}
 	}
-	return vm.Long(pack(z.Deflate(in, out, flush))), nil
+	p := z.Deflate(in[old.Consumed:], out[old.Produced:], flush)
+	p.Consumed, p.Produced = p.Consumed+old.Consumed, p.Produced+old.Produced
+	return vm.Long(pack(p)), nil
 }
