@@ -14,7 +14,7 @@ type flow struct {
 	*method
 	frame                  // at the instruction in hand
 	targets map[int]*frame // at each pc that is jumped to; nil until it is reached
-	pending []int
+	pending []int // in order
 }
 
 // analyze sets the method's limits, and returns the frames at its jump targets.
@@ -69,14 +69,17 @@ func (f *flow) fallsInto(pc int) bool {
 
 // run follows the code from pc to the next jump target.
 func (f *flow) run(pc int) {
-	for {
+	for changed := true; ; {
 		if pc >= f.pc() {
 			failf("method %s runs off its end, which only a raw class may", f.name)
 		}
 		in := bytecode.Decode(f.code.Bytes, pc)
-		f.reachHandlers(pc)
+		f.reachHandlers(pc, changed)
 		f.step(in)
-		f.reachHandlers(pc)
+		changed = in.Op.Def().Traits.Has(bytecode.Stores) || in.Op == bytecode.Invokespecial
+		if changed {
+			f.reachHandlers(pc, true)
+		}
 		f.code.MaxStack = max(f.code.MaxStack, len(f.stack))
 		for target := range in.Targets(f.code.Bytes) {
 			f.merge(target, f.frame)
@@ -92,9 +95,10 @@ func (f *flow) run(pc int) {
 	}
 }
 
-func (f *flow) reachHandlers(pc int) {
+// reachHandlers tells the handlers that cover pc about locals that have changed, or that are new to them.
+func (f *flow) reachHandlers(pc int, changed bool) {
 	for i, h := range f.code.Handlers {
-		if int(h.Start) <= pc && pc < int(h.End) {
+		if int(h.Start) == pc || changed && int(h.Start) < pc && pc < int(h.End) {
 			class := f.catches[i].class
 			if class == "any" {
 				class = "java/lang/Throwable"
@@ -107,32 +111,39 @@ func (f *flow) reachHandlers(pc int) {
 
 func (f *flow) merge(pc int, arriving frame) {
 	old := f.targets[pc]
-	merged := arriving.clone()
-	if old != nil {
-		if len(old.stack) != len(arriving.stack) {
-			failf("method %s reaches %d with stacks of two depths, which only a raw class may", f.name, pc)
-		}
-		merged = frame{join(old.locals, arriving.locals), join(old.stack, arriving.stack)}
-		if slices.Equal(merged.locals, old.locals) && slices.Equal(merged.stack, old.stack) {
+	switch {
+	case old == nil:
+		f.targets[pc] = new(arriving.clone())
+	case len(old.stack) != len(arriving.stack):
+		failf("method %s reaches %d with stacks of two depths, which only a raw class may", f.name, pc)
+	default:
+		if locals, stack := join(&old.locals, arriving.locals), join(&old.stack, arriving.stack); !locals && !stack {
 			return
 		}
 	}
-	f.targets[pc], f.pending = &merged, append(f.pending, pc)
+	if i, waits := slices.BinarySearch(f.pending, pc); !waits {
+		f.pending = slices.Insert(f.pending, i, pc)
+	}
 }
 
-func join(as, bs []slot) []slot {
-	joined := make([]slot, min(len(as), len(bs)))
-	for i := range joined {
-		switch a, b := as[i], bs[i]; {
-		case a == b, a.item == object && b.item == null:
-			joined[i] = a
-		case a.item == null && b.item == object:
-			joined[i] = b
-		case a.item == object && b.item == object:
-			joined[i] = slot{item: object, descriptor: classDescriptor(classfile.ObjectName)}
-		}
+// join widens slots to hold the arriving ones too, and reports whether they changed.
+func join(slots *[]slot, arriving []slot) (changed bool) {
+	if len(arriving) < len(*slots) {
+		*slots, changed = (*slots)[:len(arriving)], true
 	}
-	return joined
+	for i, a := range *slots {
+		var joined slot
+		switch b := arriving[i]; {
+		case a == b, a.item == object && b.item == null:
+			continue
+		case a.item == null && b.item == object:
+			joined = b
+		case a.item == object && b.item == object:
+			joined = slot{item: object, descriptor: "L" + classfile.ObjectName + ";"}
+		}
+		(*slots)[i], changed = joined, changed || joined != a
+	}
+	return changed
 }
 
 func (f *flow) push(slots ...slot) { f.stack = append(f.stack, slots...) }
