@@ -133,3 +133,8 @@ func All() (specs []Spec) {
 	}
 	return specs
 }
+
+// Compiles reports whether the engine makes machine code as it runs. Such an engine takes a threshold.
+func (s Spec) Compiles() bool {
+	return slices.ContainsFunc(kinds(), func(k kind) bool { return k.defaults.Name == s.Name && slices.Contains(k.keys, "threshold") })
+}

@@ -24,7 +24,10 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		{"engines", "", "list every engine, with each combination of its factors", (*Lab).engines},
+		{"engines", "[options]", "list every engine, with each combination of its factors", (*Lab).engines},
+		{"bench", "[options] [TARGET...]", "time targets on engines and on other JVMs", (*Lab).bench},
+		{"report", "[options] DIR...", "make tables and plots from the results of bench", (*Lab).report},
+		{"java", "[--engine=SPEC] [java's arguments]", "run a program as tosvm does", (*Lab).java},
 	}
 }
 

@@ -1,0 +1,66 @@
+package analysis
+
+import (
+	"slices"
+
+	"golang.org/x/perf/benchmath"
+
+	"github.com/tosvm/tosvm/bench/internal/results"
+)
+
+// Unrest is the way in which a method's time failed to settle, or "" if it did settle.
+type Unrest string
+
+// The kinds of unrest.
+const (
+	Faster  Unrest = "still getting faster"
+	Slower  Unrest = "getting slower"
+	Erratic Unrest = "erratic"
+)
+
+const (
+	// drift is the least change from the first third of the measured calls to the last that counts.
+	drift = 1.05
+	// scatter is the least ratio of the upper quartile to the lower that counts.
+	scatter = 1.5
+	// testable is the size of a third from which a test can reach the level alpha.
+	testable, alpha = 5, 0.01
+)
+
+// Unrest returns what most of a cell's processes show, so one disturbed process raises no flag.
+func (s *Study) Unrest(cell results.Cell) Unrest {
+	curves, votes := s.Curves(cell), map[Unrest]int{}
+	for _, c := range curves {
+		u := unrest(c.Measured())
+		if votes[u]++; 2*votes[u] > len(curves) {
+			return u
+		}
+	}
+	return ""
+}
+
+func unrest(times []float64) Unrest {
+	third := len(times) / 3
+	if third == 0 {
+		return ""
+	}
+	first, last, all := sorted(times[:third]), sorted(times[len(times)-third:]), sorted(times).Values
+	apart := first.Values[0] > last.Values[third-1] || last.Values[0] > first.Values[third-1]
+	if third >= testable {
+		apart = benchmath.AssumeNothing.Compare(first, last).P < alpha
+	}
+	quarter := (len(all) + 1) / 4
+	switch change := last.Values[third/2] / first.Values[third/2]; {
+	case apart && change > drift:
+		return Slower
+	case apart && change < 1/drift:
+		return Faster
+	case all[len(all)-1-quarter] > scatter*all[quarter]:
+		return Erratic
+	}
+	return ""
+}
+
+func sorted(values []float64) *benchmath.Sample {
+	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+}

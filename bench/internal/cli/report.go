@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tosvm/tosvm/bench/internal/analysis"
+	"github.com/tosvm/tosvm/bench/internal/report"
+	"github.com/tosvm/tosvm/bench/internal/results"
+	"github.com/tosvm/tosvm/internal/tiers"
+)
+
+func (lab *Lab) report(flags *flag.FlagSet, args []string) error {
+	against := flags.String("against", "", "give times as ratios to this `SIDE` (default: the first)")
+	format := flags.String("format", "text", "print the report as this `KIND`: text, markdown or html (default text)")
+	out := flags.String("out", "", "write report.html, report.md and speeds.svg to `DIR` (default: the first DIR)")
+	var paths []string
+	for ; ; args = flags.Args()[1:] {
+		if err := flags.Parse(args); err != nil {
+			return err
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		paths = append(paths, flags.Arg(0))
+	}
+	if paths == nil {
+		return errors.New("report needs a folder that toslab bench has written")
+	}
+	first := paths[0]
+	if info, err := os.Stat(first); err == nil && !info.IsDir() {
+		first = filepath.Dir(first)
+	}
+	return lab.publish(paths, cmp.Or(*out, first), *against, *format)
+}
+
+// publish prints the report of some folders, and writes its files to another.
+func (lab *Lab) publish(paths []string, out, against, format string) error {
+	set, err := results.Read(paths...)
+	if err != nil {
+		return err
+	}
+	spellings := []string{against, "hotspot-" + against}
+	if spec, err := tiers.Parse(against); err == nil {
+		spellings = append(spellings, spec.String())
+	}
+	study, err := analysis.New(set)
+	if err == nil && against != "" {
+		err = study.Against(spellings...)
+	}
+	if err != nil {
+		return err
+	}
+	r, err := report.New(study)
+	if err != nil {
+		return err
+	}
+	shown, known := map[string]string{"text": r.Text, "markdown": r.Markdown, "html": r.HTML}[format]
+	if !known {
+		return fmt.Errorf("unknown format %q: the formats are text, markdown, html", format)
+	}
+	if err = r.Save(out); err != nil {
+		err = fmt.Errorf("saving the report: %w (toslab report --out chooses another folder)", err)
+	} else {
+		fmt.Fprintf(lab.Stderr, "The full report is %s, with report.md beside it.\n", filepath.Join(out, report.Page))
+	}
+	fmt.Fprint(lab.Stdout, shown)
+	return err
+}
