@@ -1,13 +1,39 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build jdk test test-all lint generate check-generated clean
+.PHONY: build jdk run study placement test test-all lint generate check-generated clean
 
 build:
 	$(GO) build -trimpath -o bin/ ./cmd/...
 
 jdk:
 	@scripts/ensure-jdk.sh
+
+# Each engine with its default keys, beside HotSpot's interpreter and its best compiler.
+run: build jdk
+	@rm -rf bin/demo
+	bin/tosvm -version
+	bin/toslab bench --out bin/demo --rounds 3 --warmup 300ms --time 50ms \
+		$$(bin/toslab engines | sed 's/,.*//; s/^/--engine=/' | uniq) --peer xint --peer c2 NBody Trees Warehouse >/dev/null
+	@bin/toslab report --format brief bin/demo 2>/dev/null
+
+# The tables of BENCHMARKS.md and the plot of the README. BENCH adds options and targets.
+STUDY ?= toslab-results/study
+study: build jdk
+	bin/toslab bench --out $(STUDY) --peer xint --peer c1 --peer c2 $(BENCH) >/dev/null
+	bin/toslab report --against xint $(STUDY)
+	cp $(STUDY)/speeds.svg docs/speeds.svg
+
+# The interpreters again, from executables that differ only in the order of their functions.
+PLACEMENT ?= toslab-results/placement
+SEEDS ?= 1 2 3 4 5 6 7 8
+placement: jdk
+	@set -e; for seed in $(SEEDS); do \
+		$(GO) build -trimpath -ldflags=-randlayout=$$seed -o bin/placement/toslab ./cmd/toslab; \
+		bin/placement/toslab bench --out $(PLACEMENT)/seed-$$seed --rounds 1 --warmup 100ms --time 40ms \
+			$$(bin/placement/toslab engines --interpreters | sed 's/^/--engine=/') $(BENCH) >/dev/null; \
+	done
+	bin/placement/toslab report --out $(PLACEMENT) $(SEEDS:%=$(PLACEMENT)/seed-%)
 
 test: jdk
 	@scripts/ensure-tool.sh cc

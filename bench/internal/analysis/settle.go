@@ -20,7 +20,8 @@ const (
 
 const (
 	// drift is the least change from the first third of the measured calls to the last that counts.
-	drift = 1.05
+	// Two single calls must differ by more.
+	drift, singleDrift = 1.05, 1.25
 	// scatter is the least ratio of the upper quartile to the lower that counts.
 	scatter = 1.5
 	// testable is the size of a third from which a test can reach the level alpha.
@@ -46,14 +47,17 @@ func unrest(times []float64) Unrest {
 	}
 	first, last, all := sorted(times[:third]), sorted(times[len(times)-third:]), sorted(times).Values
 	apart := first.Values[0] > last.Values[third-1] || last.Values[0] > first.Values[third-1]
+	least := drift
 	if third >= testable {
 		apart = benchmath.AssumeNothing.Compare(first, last).P < alpha
+	} else if third == 1 {
+		least = singleDrift
 	}
 	quarter := (len(all) + 1) / 4
 	switch change := last.Values[third/2] / first.Values[third/2]; {
-	case apart && change > drift:
+	case apart && change > least:
 		return Slower
-	case apart && change < 1/drift:
+	case apart && change < 1/least:
 		return Faster
 	case all[len(all)-1-quarter] > scatter*all[quarter]:
 		return Erratic

@@ -16,7 +16,7 @@ import (
 
 func (lab *Lab) report(flags *flag.FlagSet, args []string) error {
 	against := flags.String("against", "", "give times as ratios to this `SIDE` (default: the first)")
-	format := flags.String("format", "text", "print the report as this `KIND`: text, markdown or html (default text)")
+	format := flags.String("format", "text", "print the report as this `KIND`: text, brief, markdown or html (default text)")
 	out := flags.String("out", "", "write report.html, report.md and speeds.svg to `DIR` (default: the first DIR)")
 	var paths []string
 	for ; ; args = flags.Args()[1:] {
@@ -59,9 +59,9 @@ func (lab *Lab) publish(paths []string, out, against, format string) error {
 	if err != nil {
 		return err
 	}
-	shown, known := map[string]string{"text": r.Text, "markdown": r.Markdown, "html": r.HTML}[format]
+	shown, known := map[string]string{"text": r.Text, "brief": r.Brief, "markdown": r.Markdown, "html": r.HTML}[format]
 	if !known {
-		return fmt.Errorf("unknown format %q: the formats are text, markdown, html", format)
+		return fmt.Errorf("unknown format %q: the formats are text, brief, markdown, html", format)
 	}
 	if err = r.Save(out); err != nil {
 		err = fmt.Errorf("saving the report: %w (toslab report --out chooses another folder)", err)

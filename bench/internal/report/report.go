@@ -26,6 +26,8 @@ const (
 // Report is a study in each form.
 type Report struct {
 	Text, Markdown, HTML string
+	// Brief is Text with only the ranking and the failures.
+	Brief string
 	// Plot is the main plot in SVG, or empty if there is no mean to draw.
 	Plot string
 }
@@ -77,6 +79,7 @@ func New(s *analysis.Study) (r Report, err error) {
 	main, broken := speeds(s), failures(s)
 	details := slices.Concat(effects(s), interactions(s), builds(s), byTarget(s), warmups(s))
 	r.Text = text(s, slices.Concat(details, []section{main}, broken))
+	r.Brief = text(s, append([]section{main}, broken...))
 	all := slices.Concat(broken, []section{main}, details, setup(s))
 	r.Markdown = markdown(s, all)
 	for _, f := range main.Figures {
