@@ -3,7 +3,7 @@
 // A [Family] is a few methods that call one another and nothing else that is
 // generated, so it does the same alone as among others. [Listing] writes many
 // families as five classes, in the language of package jasm. They stand on the
-// classes of testdata/Driver.java, which also calls each family many times: first
+// classes of testdata/driver, which also call each family many times: first
 // with tame arguments, then with edge values and nulls, and last with a class
 // that has not been loaded before.
 //

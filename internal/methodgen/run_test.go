@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tosvm/tosvm/internal/cases"
 	"github.com/tosvm/tosvm/internal/jasm"
 	"github.com/tosvm/tosvm/internal/jdk/jdktest"
 	"github.com/tosvm/tosvm/internal/launcher"
@@ -40,14 +41,11 @@ type bench struct{ java, driver, scratch string }
 
 func newBench(t testing.TB) bench {
 	t.Helper()
-	bin := filepath.Join(jdktest.JDK(t).Home, "bin")
-	b := bench{filepath.Join(bin, "java"), t.TempDir(), t.TempDir()}
-	javac := exec.CommandContext(t.Context(), filepath.Join(bin, "javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC",
-		"-XDstringConcat=inline", "-d", b.driver, "-sourcepath", "testdata", "testdata/Driver.java", "testdata/Main.java")
-	if output, err := javac.CombinedOutput(); err != nil {
-		t.Fatalf("javac: %v\n%s", err, output)
+	driver, err := cases.Build("testdata/driver")
+	if err != nil {
+		t.Fatal(err)
 	}
-	return b
+	return bench{filepath.Join(jdktest.JDK(t).Home, "bin", "java"), driver, t.TempDir()}
 }
 
 // load is some batches of families, in a file that the driver reads.
@@ -57,10 +55,24 @@ type load struct {
 	methods int
 }
 
+// appendBatch writes a batch as the driver reads it.
+func appendBatch(data []byte, families []Family, classes []jasm.Class) []byte {
+	order := binary.BigEndian
+	data = order.AppendUint32(data, uint32(len(families)))
+	for _, f := range families {
+		data = order.AppendUint64(data, f.Seed)
+	}
+	data = order.AppendUint32(data, uint32(len(classes)))
+	for _, c := range classes {
+		data = append(order.AppendUint16(data, uint16(len(c.Name))), c.Name...)
+		data = append(order.AppendUint32(data, uint32(len(c.Bytes))), c.Bytes...)
+	}
+	return data
+}
+
 func (b bench) write(batches ...[]Family) (load, error) {
 	l := load{batches: batches}
-	order := binary.BigEndian
-	data := order.AppendUint32(nil, uint32(len(batches)))
+	data := binary.BigEndian.AppendUint32(nil, uint32(len(batches)))
 	for _, families := range batches {
 		text := Listing(families...)
 		classes, err := jasm.Assemble(text.Listing)
@@ -68,15 +80,7 @@ func (b bench) write(batches ...[]Family) (load, error) {
 			return l, fmt.Errorf("the families from seed %d on: %w", families[0].Seed, err)
 		}
 		l.methods += text.Methods
-		data = order.AppendUint32(data, uint32(len(families)))
-		for _, f := range families {
-			data = order.AppendUint64(data, f.Seed)
-		}
-		data = order.AppendUint32(data, uint32(len(classes)))
-		for _, c := range classes {
-			data = append(order.AppendUint16(data, uint16(len(c.Name))), c.Name...)
-			data = append(order.AppendUint32(data, uint32(len(c.Bytes))), c.Bytes...)
-		}
+		data = appendBatch(data, families, classes)
 	}
 	file, err := os.CreateTemp(b.scratch, "")
 	if err != nil {
@@ -175,17 +179,11 @@ func (b bench) report(ctx context.Context, engine string, f Family) string {
 	for line < min(len(wanted), len(gotten))-1 && wanted[line] == gotten[line] {
 		line++
 	}
-	kept, err := os.MkdirTemp("", "methodgen")
-	if err == nil {
-		err = os.CopyFS(kept, os.DirFS(b.driver))
-	}
-	if err == nil {
-		err = os.Rename(l.file, filepath.Join(kept, "batch"))
-	}
-	if err != nil {
+	kept := filepath.Join(os.TempDir(), fmt.Sprint("methodgen-", filepath.Base(l.file)))
+	if err := os.Rename(l.file, kept); err != nil {
 		return err.Error()
 	}
-	return fmt.Sprintf("%s\nnumber %d: %s\n%s:%s %s\n%s:%s %s\nthe shrunk family: tosvm --engine=%s %s -cp %s Driver %s/batch %d explain",
+	return fmt.Sprintf("%s\nnumber %d: %s\n%s:%s %s\n%s:%s %s\nthe shrunk family: tosvm --engine=%s %s -cp %s Driver %s %d explain",
 		Listing(f).Bodies(), line/2+1, wanted[line&^1], reference, wanted[line], want.failure, engine, gotten[line], got.failure,
-		engine, *options, kept, kept, *calls)
+		engine, *options, b.driver, kept, *calls)
 }

@@ -36,6 +36,9 @@ public abstract class World {
     /** One object of each class, which generated code only reads. */
     public static Node[] receivers;
 
+    /** How many of the next calls of digest collect garbage. */
+    static int collections;
+
     /** Makes a Base, a Left or a Right, for a kind of 0, 1 or 2. */
     public abstract Node make(int kind, int id);
 
@@ -83,6 +86,7 @@ public abstract class World {
 
     /** A hash that is the same on every JVM. */
     public static int digest(Object o) {
+        if (collections > 0 && collections-- > 0) System.gc();
         if (o instanceof Node node) return node.digest();
         if (o instanceof int[] a) return Arrays.hashCode(a);
         if (o instanceof Object[] a) {

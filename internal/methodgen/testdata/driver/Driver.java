@@ -27,6 +27,13 @@ public class Driver extends ClassLoader {
         for (int batches = in.readInt(); batches > 0; batches--) new Driver().run(in, out);
     }
 
+    /** Runs one batch that may be damaged, and collects in its midst. */
+    static void attempt(byte[] batch) throws Exception {
+        calls = 2;
+        World.collections = 1;
+        new Driver().run(new DataInputStream(new ByteArrayInputStream(batch)), new DataOutputStream(OutputStream.nullOutputStream()));
+    }
+
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
         byte[] file = files.get(name);
