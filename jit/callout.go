@@ -36,7 +36,8 @@ func callOut(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (
 	case abi.Admit:
 		err, fp = t.Admit(fp), fp.Caller()
 	case abi.LockMethod:
-		t.LockMethod(fp)
+		fp.SetPC(uint32(frames.CompiledPC(0)))
+		err = t.LockMethod(fp)
 	default:
 		t.Stop(fp, uint32(frames.CompiledPC(int(site.At.PC))))
 		if site.Unit != nil && outgrown(t, fp, site) {
@@ -69,8 +70,7 @@ func serve(t *vm.Thread, fp frames.Frame, site *abi.Site, a uint64) (uint64, err
 	case abi.Initialize:
 		return 0, t.Initialize(site.Class)
 	case abi.Lock:
-		defer t.Release(t.Mark())
-		return 0, t.Lock(t.Handle(heap.Ref(a)))
+		return 0, t.LockOperand(fp, int(site.At.Depth))
 	case abi.Dispatch:
 		receiver := heap.Ref(*fp.Half(site.Arguments))
 		if receiver == 0 {

@@ -74,7 +74,9 @@ func (e *Engine) Enter(m *vm.Method) vm.Op {
 	return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 		*fp.Private() = private
 		if locks {
-			t.LockMethod(fp)
+			if err := t.LockMethod(fp); err != nil {
+				return t.Raise(fp, err)
+			}
 		}
 		return e.run(fp, fp, 0, t)
 	}

@@ -92,7 +92,9 @@ func (x *trace) ensureInit(s *tos.Step, next vm.Op) vm.Op {
 
 func (*trace) lockMethod(_ *tos.Step, next vm.Op) vm.Op {
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
-		t.LockMethod(fp)
+		if err := t.LockMethod(fp); err != nil {
+			return t.Raise(fp, err)
+		}
 		return next(fp, cache, t)
 	}
 }

@@ -56,7 +56,7 @@ type Machine struct {
 }
 
 // Supported reports whether the VM runs on the class library of a feature release.
-func Supported(feature int) bool { return feature == 17 }
+func Supported(feature int) bool { return vm.OldestRelease <= feature && feature <= vm.NewestRelease }
 
 // FindJDK returns the JDK in a folder, or with "" the one that the environment leads to.
 func FindJDK(home string) (jdk.JDK, error) {
@@ -82,6 +82,9 @@ func New(config Config) (*Machine, error) {
 	h.Engine = spec.String()
 	h.Stdin = cmp.Or[io.Reader](h.Stdin, strings.NewReader(""))
 	h.Stdout, h.Stderr = cmp.Or(h.Stdout, io.Discard), cmp.Or(h.Stderr, io.Discard)
+	if !vm.Tested(library.Feature) {
+		fmt.Fprintf(h.Stderr, "tosvm: warning: Java %s in %s is untested; 17, 21 and 25 are tested\n", library.Version, library.Home)
+	}
 	var table host.Natives = natives.ForHost(h)
 	if config.Linker != nil {
 		table = config.Linker.Extend(table)

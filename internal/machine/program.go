@@ -88,8 +88,42 @@ func (m *Machine) RunMain(t *vm.Thread, c *launch.Command) error {
 	if err := t.Initialize(class); err != nil {
 		return err
 	}
-	_, err = t.Call(class.FindMethod("main", "([Ljava/lang/String;)V"), args.Value())
+	return callMain(t, class, args)
+}
+
+// callMain calls the main method that the library has chosen.
+func callMain(t *vm.Thread, class *vm.Class, words vm.Object) error {
+	static, takesWords := mainForm(t)
+	descriptor, args := "()V", []vm.Value(nil)
+	if takesWords {
+		descriptor, args = "([Ljava/lang/String;)V", append(args, words.Value())
+	}
+	if static {
+		_, err := t.Call(class.FindMethod("main", descriptor), args...)
+		return err
+	}
+	instance, err := t.New(class)
+	if err == nil {
+		_, err = t.Call(class.Method("<init>", "()V"), instance.Value())
+	}
+	if err == nil {
+		_, err = t.CallVirtual(instance, "main", descriptor, args...)
+	}
 	return err
+}
+
+// mainForm reads what LauncherHelper has noted of the main method: nothing in JDK 17, bits in 21, and later two flags.
+func mainForm(t *vm.Thread) (static, takesWords bool) {
+	const noWordsBit, instanceBit = 1, 2
+	helper := t.VM.Boot.Loaded(launcherHelper)
+	read := func(name string) vm.Value { return t.GetField(vm.Object{}, helper.Field(name)) }
+	switch {
+	case helper.Field("mainType") != nil:
+		return read("mainType").Int()&instanceBit == 0, read("mainType").Int()&noWordsBit == 0
+	case helper.Field("isStaticMain") != nil:
+		return read("isStaticMain").Bool(), !read("noArgMain").Bool()
+	}
+	return true, true
 }
 
 // platformString decodes a word of the command line in the locale's encoding.

@@ -8,12 +8,13 @@ import (
 
 // knownClasses holds the classes, and the offsets of the fields, that the VM itself uses.
 type knownClasses struct {
-	object, class, cloneable, serializable, string, thread, throwable, stackOverflow *Class
-	arrays                                                                           [8]*Class // as newarray numbers them
+	object, class, cloneable, serializable, string, thread, throwable, stackOverflow, objectArray *Class
+	arrays                                                                                        [8]*Class // as newarray numbers them
 
 	classLoader, classModule, classData, classComponent uintptr
 	stringValue, stringCoder                            uintptr
-	threadStatus, threadInterrupted                     uintptr
+	threadStatus, threadInterrupted, threadHolder       uintptr
+	classModifiers, classDomain, classPrimitive         uintptr // only in rich mirrors
 	backtrace, traceDepth                               *Field
 }
 
@@ -57,15 +58,26 @@ func (t *Thread) loadKnownClasses() (err error) {
 	}
 	k.classLoader, k.classModule = offset(k.class, "classLoader"), offset(k.class, "module")
 	k.classData, k.classComponent = offset(k.class, "classData"), offset(k.class, "componentType")
+	if t.VM.Release.RichMirrors {
+		k.classModifiers, k.classDomain = offset(k.class, "modifiers"), offset(k.class, "protectionDomain")
+		k.classPrimitive = offset(k.class, "primitive")
+	}
 	k.stringValue, k.stringCoder = offset(k.string, "value"), offset(k.string, "coder")
-	k.threadStatus, k.threadInterrupted = offset(k.thread, "threadStatus"), offset(k.thread, "interrupted")
+	threadFields := k.thread
+	if t.VM.Release.ThreadHolder {
+		k.threadHolder = offset(k.thread, "holder")
+		if threadFields = load("java/lang/Thread$FieldHolder"); err != nil {
+			return err
+		}
+	}
+	k.threadStatus, k.threadInterrupted = offset(threadFields, "threadStatus"), offset(k.thread, "interrupted")
 	k.backtrace, k.traceDepth = k.throwable.Field("backtrace"), k.throwable.Field("depth")
 	for _, c := range t.VM.Classes() {
 		if err == nil {
 			err = t.makeMirror(c, Object{})
 		}
 	}
-	if err != nil {
+	if k.objectArray = load("[Ljava/lang/Object;"); err != nil {
 		return err
 	}
 	return t.definePrimitives()
@@ -99,7 +111,11 @@ func (t *Thread) makeMainThread() error {
 	if err != nil {
 		return err
 	}
-	group, err := t.Construct("java/lang/ThreadGroup", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", Value{}, system.Value(), name.Value())
+	descriptor, args := "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", []Value{{}, system.Value(), name.Value()}
+	if t.VM.Release.ThreadHolder {
+		descriptor, args = "(Ljava/lang/ThreadGroup;Ljava/lang/String;IZ)V", []Value{system.Value(), name.Value(), t.Get(system, "maxPriority"), Bool(false)}
+	}
+	group, err := t.Construct("java/lang/ThreadGroup", descriptor, args...)
 	if err != nil {
 		return err
 	}
@@ -129,15 +145,17 @@ func (t *Thread) adopt(group Object, name string) (err error) {
 		return err
 	}
 	// The constructor takes the new thread for its own parent.
-	t.Current = thread.Ref()
-	t.Set(thread, "priority", Int(normalPriority))
+	t.self, t.Current = thread.Ref(), thread.Ref()
+	if !t.VM.Release.ThreadHolder {
+		t.Set(thread, "priority", Int(normalPriority))
+	}
 	t.Set(thread, "eetop", Long(int64(t.id)))
 	if _, err := t.Call(constructor, thread.Value(), group.Value(), javaName.Value()); err != nil {
 		return err
 	}
-	t.Set(thread, "daemon", Bool(t.daemon))
+	t.Set(t.ThreadFields(thread), "daemon", Bool(t.daemon))
 	t.setStatus(Runnable)
-	if t.VM.outOfMemory.IsNull() { // initPhase1 adds the main thread to its group
+	if t.VM.Release.ThreadHolder || t.VM.outOfMemory.IsNull() { // initPhase1 adds the main thread to its group
 		return nil
 	}
 	_, err = t.CallVirtual(group, "add", "(Ljava/lang/Thread;)V", thread.Value())
@@ -162,6 +180,11 @@ func (t *Thread) startLibrary() error {
 	}
 	if vm.known.stackOverflow, err = t.BootClass(stackOverflow); err != nil {
 		return err
+	}
+	if vm.Release.ReflectsByHandles {
+		if err := t.initializeHandles(); err != nil {
+			return err
+		}
 	}
 	status, err := t.CallStatic("java/lang/System", "initPhase2", "(ZZ)I", Bool(false), Bool(false))
 	if err != nil {

@@ -71,41 +71,57 @@ const (
 // Call runs a method, with the receiver first if it has one. It neither selects
 // an override nor initialises the class, and it trusts the arguments' types.
 func (t *Thread) Call(m *Method, args ...Value) (Value, error) {
-	below, body := t.frame, m.Body()
-	// The frame below may be in the middle of an instruction, so all its operands stay.
-	distance := frames.Slot(entryCost)
-	if caller := MethodOf(below); caller != nil {
-		distance += frames.Operand(caller.Body().MaxStack)
+	entry, err := t.pushEntry()
+	if err != nil {
+		return Value{}, err
 	}
-	entry := below.Shift(distance)
-	if t.entries >= maxEntries || entry.Address() > t.stack.Limit() {
-		return Value{}, errOverflow
-	}
-	entry.Enter(nil, nil, distance)
-	depth := 0
+	body, depth := m.Body(), 0
 	for i, kind := range []bytecode.Kind(body.Arguments) {
 		*entry.Word(frames.Operand(depth)) = args[i].slot()
 		depth += kind.Slots()
 	}
 	fp := PushFrame(entry, 0, m, nil)
-	t.pending = 0
-	t.entries++
-	result := t.drive(fp, t.EntryOf(fp, m))
-	t.entries--
-	t.frame = below
-	switch {
-	case t.aborted != nil:
-		err := t.aborted
-		t.aborted = nil
+	switch result, err := t.runAbove(entry, fp, t.EntryOf(fp, m)); {
+	case err != nil:
 		return Value{}, err
-	case t.pending != 0:
-		return Value{}, ErrThrown
 	case body.Result == bytecode.Ref:
 		return t.Handle(heap.Ref(result)).Value(), nil
 	case body.Result.Slots() == 1:
 		return Int(int32(result)), nil
+	default:
+		return Value{Bits: result}, nil
 	}
-	return Value{Bits: result}, nil
+}
+
+// frameEnd returns the slot past the operands of one of the method's frames.
+func (m *Method) frameEnd() frames.Slot { return frames.Operand(m.Body().MaxStack) }
+
+// pushEntry writes a frame that marks an entry from Go.
+func (t *Thread) pushEntry() (frames.Frame, error) {
+	// The frame below may be in the middle of an instruction, so all its operands stay.
+	distance := frames.Slot(entryCost)
+	if caller := MethodOf(t.frame); caller != nil {
+		distance += caller.frameEnd()
+	}
+	entry := t.frame.Shift(distance)
+	if t.entries >= maxEntries || entry.Address() > t.stack.Limit() {
+		return entry, errOverflow
+	}
+	entry.Enter(nil, nil, distance)
+	return entry, nil
+}
+
+// runAbove runs Java code from a label until it comes back to an entry.
+func (t *Thread) runAbove(entry, fp frames.Frame, at *Label) (result uint64, err error) {
+	t.pending = 0
+	t.entries++
+	result = t.drive(fp, at)
+	t.entries--
+	t.frame = entry.Caller()
+	if err, t.aborted = t.aborted, nil; err == nil && t.pending != 0 {
+		err = ErrThrown
+	}
+	return result, err
 }
 
 // drive is the one loop under all Java code. It ends when a frame returns or

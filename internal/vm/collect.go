@@ -100,6 +100,8 @@ func (t *Thread) collect(threads []*Thread, effort heap.Effort, size uintptr) (f
 
 func (t *Thread) visitRoots(visit func(*heap.Ref)) {
 	visit(&t.Current)
+	visit(&t.self)
+	visit(&t.scopedValues)
 	visit(&t.pending)
 	if t.Foreign != nil {
 		t.Foreign.VisitRoots(visit)
@@ -110,8 +112,13 @@ func (t *Thread) visitRoots(visit func(*heap.Ref)) {
 	for i := range t.locks {
 		visit(&t.locks[i].object)
 	}
+	visitFrames(t.frame, t.stack.Bottom(), visit)
+}
+
+// visitFrames visits the references in the frames from top down to, but not including, floor.
+func visitFrames(top, floor frames.Frame, visit func(*heap.Ref)) {
 	var end uintptr = math.MaxUint
-	for fp := t.frame; fp != t.stack.Bottom(); fp = fp.Caller() {
+	for fp := top; fp != floor; fp = fp.Caller() {
 		m := MethodOf(fp)
 		if m == nil {
 			end = math.MaxUint
@@ -150,6 +157,8 @@ func (m *Method) visitFrame(fp frames.Frame, end uintptr, visit func(*heap.Ref))
 		}
 		return
 	}
+	b.flowLock.Lock()
+	defer b.flowLock.Unlock()
 	if b.flow == nil {
 		b.flow = flow.Analyze(&b.Code, m.Pool(), b.Arguments)
 	}

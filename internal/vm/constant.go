@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/classfile"
 )
@@ -154,21 +156,21 @@ func (t *Thread) typeOf(from *Class, descriptor string) (Object, error) {
 	return t.typeMirror(from, descriptor)
 }
 
+// initializeHandles readies the classes at the root of java.lang.invoke. They
+// initialise each other, so one order for all threads avoids a deadlock.
+func (t *Thread) initializeHandles() error {
+	return t.initializeAll("java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", handleNatives)
+}
+
 // upcall calls a method of MethodHandleNatives, whose names are not overloaded.
 func (t *Thread) upcall(name string, args ...Value) (Object, error) {
-	// These initialise each other, so one order for all threads avoids a deadlock.
-	for _, class := range []string{"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName"} {
-		if _, err := t.BootClass(class); err != nil {
-			return Object{}, err
-		}
+	if err := t.initializeHandles(); err != nil {
+		return Object{}, err
 	}
 	if _, err := t.Resolve(t.VM.Boot, "java/lang/invoke/LambdaForm"); err != nil { // for HandleOffsets
 		return Object{}, err
 	}
-	c, err := t.BootClass(handleNatives)
-	if err != nil {
-		return Object{}, err
-	}
+	c := t.VM.Boot.Loaded(handleNatives)
 	for i := range c.Methods {
 		if m := &c.Methods[i]; m.Name == name && len(m.Body().Arguments) == len(args) {
 			result, err := t.Call(m, args...)
@@ -224,7 +226,10 @@ func (t *Thread) bootstrapArguments(c *Class, index uint16) ([]Value, error) {
 		return nil, err
 	}
 	static, err := ArrayFrom(t, "[Ljava/lang/Object;", constants, func(i uint16) (Object, error) { return t.Constant(c, i) })
-	args := []Value{c.Mirror().Value(), Int(int32(index)), method.Value(), javaName.Value(), siteType.Value(), static.Value()}
+	args := []Value{c.Mirror().Value(), method.Value(), javaName.Value(), siteType.Value(), static.Value()}
+	if t.VM.Release.LinksByIndex {
+		args = slices.Insert(args, 1, Int(int32(index)))
+	}
 	return args, err
 }
 

@@ -72,7 +72,7 @@ func (vm *VM) parse(data []byte, trusted bool) (file *classfile.File, err error)
 	if trusted {
 		file, err = classfile.Parse(data)
 	} else {
-		file, err = classfile.ParseChecked(data, classfile.Limits{MaxMajor: uint16(44 + vm.JDK.Feature), Preview: vm.Preview})
+		file, err = classfile.ParseChecked(data, classfile.Limits{MaxMajor: vm.MaxMajor(), Preview: vm.Preview})
 	}
 	if malformed, ok := errors.AsType[*classfile.Error](err); ok {
 		return nil, Errorf(malformed.Class, "%s", malformed.Message)
@@ -235,6 +235,11 @@ func (t *Thread) makeMirror(c *Class, data Object) error {
 	h.Store(r, k.classData, data.Ref())
 	if c.IsArray() {
 		h.Store(r, k.classComponent, h.Get(c.Component.mirror))
+	}
+	if t.VM.Release.RichMirrors {
+		*h.Field16(r, k.classModifiers) = uint16(c.Modifiers())
+		*h.Field8(r, k.classPrimitive) = min(c.Primitive, 1)
+		h.Store(r, k.classDomain, c.Element().Domain.Ref())
 	}
 	return nil
 }

@@ -138,6 +138,9 @@ func (c *Class) placeFields() (refs []uint32, err error) {
 	if c.Loader == c.vm.Boot && hasInjectedWord(c.Name) {
 		c.injected = (c.fieldsEnd + 7) &^ 7
 		c.fieldsEnd = c.injected + 8
+		if c.Name == stackChunk { // its word is a reference
+			refs = append(refs, c.injected)
+		}
 	}
 	c.Fields = make([]Field, len(c.File.Fields))
 	var bySize [4][]*Field
@@ -186,7 +189,8 @@ func (c *Class) placeFields() (refs []uint32, err error) {
 // hasInjectedWord reports whether a class's instances carry a word that ties them to the VM's own record.
 func hasInjectedWord(name string) bool {
 	switch name {
-	case "java/lang/Class", "java/lang/ClassLoader", "java/lang/Module", "java/lang/invoke/MemberName":
+	case "java/lang/Class", "java/lang/ClassLoader", "java/lang/Module", "java/lang/invoke/MemberName",
+		"java/lang/invoke/ResolvedMethodName", stackChunk:
 		return true
 	}
 	return false

@@ -61,15 +61,16 @@ func (vm *VM) newThread(stackSize int, daemon bool) (*Thread, error) {
 
 // Start runs a java.lang.Thread on a new OS thread.
 func (t *Thread) Start(thread Object) error {
-	child, err := t.VM.newThread(int(t.Get(thread, "stackSize").Long()), t.Get(thread, "daemon").Bool())
+	fields := t.ThreadFields(thread)
+	child, err := t.VM.newThread(int(t.Get(fields, "stackSize").Long()), t.Get(fields, "daemon").Bool())
 	if err != nil {
 		return err
 	}
-	child.Current = thread.Ref()
+	child.self, child.Current = thread.Ref(), thread.Ref()
 	t.Set(thread, "eetop", Long(int64(child.id)))
 	child.setStatus(Runnable)
 	go child.Main(func() {
-		child.applyPriority(child.Get(child.Object(), "priority").Int())
+		child.applyPriority(child.Get(child.ThreadFields(child.Object()), "priority").Int())
 		child.NameOSThread(child.Name())
 		_, err := child.CallVirtual(child.Object(), "run", "()V")
 		child.End(err)
@@ -124,7 +125,7 @@ func (t *Thread) ThreadFor(thread Object) *Thread {
 		return nil
 	}
 	// The id may have passed to a new thread since it was read.
-	if other := t.VM.threads.get(uint32(id)); other != nil && other.Current == thread.Ref() {
+	if other := t.VM.threads.get(uint32(id)); other != nil && other.self == thread.Ref() {
 		return other
 	}
 	return nil
@@ -143,7 +144,7 @@ func (t *Thread) End(failure error) {
 		_, _ = t.Call(t.VM.known.thread.Method("exit", "()V"), t.Object().Value())
 	}
 	t.abort.Store(nil)
-	t.lock(t.frame, t.Current)
+	t.lock(t.frame, t.self)
 	t.setStatus(Terminated)
 	t.Set(t.Object(), "eetop", Long(0))
 	_ = t.Notify(t.Object(), true) // the lock is held

@@ -60,8 +60,9 @@ type Body struct {
 
 	native   atomic.Pointer[native]
 	selector atomic.Pointer[Selector] // through its own interface
-	flow     *flow.Flow               // used only while the world is stopped
-	sites    sync.Map                 // the pc of an invokedynamic, to the slot of its resolution
+	flow     *flow.Flow
+	flowLock sync.Mutex
+	sites    sync.Map // the pc of an invokedynamic, to the slot of its resolution
 }
 
 // Tier names one of the engines.

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -35,7 +34,14 @@ type monitor struct {
 	users  atomic.Int32 // threads that queue or wait
 	object heap.Ref
 	// Guarded by the monitor itself.
-	waiters, notified []*Thread
+	waiters, notified []waiter
+	virtual           virtualQueue
+}
+
+// waiter is a platform thread, or a suspended virtual one in a global handle.
+type waiter struct {
+	thread  *Thread
+	virtual Object
 }
 
 const (
@@ -77,16 +83,46 @@ func (t *Thread) TryLock(fp frames.Frame, r heap.Ref) bool {
 
 // lock takes a monitor for the topmost frame, which is stopped.
 func (t *Thread) lock(fp frames.Frame, r heap.Ref) {
-	if t.TryLock(fp, r) {
-		return
+	if m := t.contend(fp, r); m != nil {
+		t.queueFor(fp, m)
 	}
+}
+
+// contend tries for a monitor for a short while. It returns nil once it has it.
+func (t *Thread) contend(fp frames.Frame, r heap.Ref) *monitor {
 	lock := t.lockWord(r)
-	if spinUntil(func() bool { return lock.Load()&tagMask != tagThin }) && t.TryLock(fp, r) {
-		return
+	if t.TryLock(fp, r) || spinUntil(func() bool { return lock.Load()&tagMask != tagThin }) && t.TryLock(fp, r) {
+		return nil
 	}
-	m := t.inflate(r)
+	return t.inflate(r)
+}
+
+func (t *Thread) queueFor(fp frames.Frame, m *monitor) {
 	t.acquire(m)
 	t.locks = append(t.locks, heldLock{m.object, uint32(fp.Address())})
+}
+
+// lockOrUnmount is lock for a frame that can be suspended. The error is for Raise.
+func (t *Thread) lockOrUnmount(fp frames.Frame, r heap.Ref, why suspension) error {
+	m := t.contend(fp, r)
+	if m == nil {
+		return nil
+	}
+	if t.mayUnmount() && t.unmountFor(m, why) {
+		return errSuspended
+	}
+	t.queueFor(fp, m)
+	return nil
+}
+
+// LockOperand is monitorenter, for a frame in plain form that is stopped there with depth operands.
+// The error is that frame's to raise. A virtual thread may go on later at [Engine.Resume].
+func (t *Thread) LockOperand(fp frames.Frame, depth int) error {
+	r := heap.Ref(*fp.Half(frames.Operand(depth - 1)))
+	if r == 0 {
+		return ErrNull
+	}
+	return t.lockOrUnmount(fp, r, suspension(depth))
 }
 
 // Lock takes an object's monitor. UnlockLast releases it.
@@ -98,15 +134,21 @@ func (t *Thread) Lock(o Object) error {
 	return nil
 }
 
-// LockMethod takes the monitor of a synchronized method that has just been entered.
-func (t *Thread) LockMethod(fp frames.Frame) {
-	m := MethodOf(fp)
-	r := t.Heap.Get(m.Class.mirror)
-	if !m.IsStatic() {
-		r = heap.Ref(*fp.Half(m.Local(0)))
+// LockMethod is LockOperand for a synchronized method that has just been entered.
+func (t *Thread) LockMethod(fp frames.Frame) error {
+	pc := uint32(entryPC)
+	if fp.Compiled() {
+		pc = uint32(frames.CompiledPC(entryPC))
 	}
-	t.Stop(fp, entryPC)
-	t.lock(fp, r)
+	t.Stop(fp, pc)
+	return t.lockOrUnmount(fp, t.methodLock(fp), lockingMethod)
+}
+
+func (t *Thread) methodLock(fp frames.Frame) heap.Ref {
+	if m := MethodOf(fp); m.IsStatic() {
+		return t.Heap.Get(m.Class.mirror)
+	}
+	return firstArgument(fp)
 }
 
 func (m *monitor) tryAcquire(t *Thread) bool {
@@ -136,15 +178,22 @@ func (t *Thread) acquire(m *monitor) {
 	m.users.Add(-1)
 }
 
-func (m *monitor) release() {
+func (m *monitor) release(vm *VM) {
 	notified := m.notified
 	m.notified = nil
 	m.owner.Store(0)
 	if m.state.Swap(free) == contended {
 		futexWake(&m.state, 1)
 	}
-	for _, waiter := range notified {
-		waiter.wakeUp.give()
+	if m.virtual.length.Load() > 0 {
+		vm.unblockOne(m)
+	}
+	for _, w := range notified {
+		if w.thread != nil {
+			w.thread.wakeUp.give()
+		} else {
+			vm.unblock(w.virtual)
+		}
 	}
 }
 
@@ -203,7 +252,7 @@ func (t *Thread) UnlockLast() {
 	entry := t.locks[len(t.locks)-1]
 	t.locks = t.locks[:len(t.locks)-1]
 	if lock := t.lockWord(entry.object); entry.frame&reentered == 0 && (lock.Load() != t.thin || !lock.CompareAndSwap(t.thin, 0)) {
-		t.monitorOf(lock.Load()).release()
+		t.monitorOf(lock.Load()).release(t.VM)
 	}
 }
 
@@ -227,70 +276,4 @@ func (t *Thread) HoldsLock(o Object) bool {
 		return m.owner.Load() == t.id
 	}
 	return word == t.thin
-}
-
-// IdentityHash returns an object's identity hash, and 0 for null. It never stops.
-func (t *Thread) IdentityHash(r heap.Ref) int32 {
-	if r == 0 {
-		return 0
-	}
-	lock := t.lockWord(r)
-	if lock.Load() == 0 {
-		lock.CompareAndSwap(0, t.newHash()<<tagBits)
-	}
-	if word := lock.Load(); word&tagMask == tagHash && word != 0 {
-		return int32(word >> tagBits)
-	}
-	m := t.inflate(r)
-	if m.hash.Load() == 0 {
-		m.hash.CompareAndSwap(0, t.newHash())
-	}
-	return int32(m.hash.Load())
-}
-
-func (t *Thread) newHash() uint32 {
-	t.hash ^= t.hash << 13
-	t.hash ^= t.hash >> 17
-	t.hash ^= t.hash << 5
-	return max(t.hash>>tagBits, 1)
-}
-
-// HeldMonitor is a monitor that a thread holds, and the depth of the frame that
-// took it among those that Stack yields.
-type HeldMonitor struct {
-	Object Object
-	Depth  int
-}
-
-// MonitorState is what a thread has to do with monitors.
-type MonitorState struct {
-	Held []HeldMonitor
-	// Wanted is the object that the thread queues for, or waits on if Waits is set, and Owner holds its monitor.
-	Wanted Object
-	Waits  bool
-	Owner  *Thread
-}
-
-// MonitorsOf describes a thread while the world is stopped.
-func (t *Thread) MonitorsOf(other *Thread) (state MonitorState) {
-	depth := 0
-	for site := range other.Stack() {
-		for _, entry := range slices.Backward(other.locks) {
-			if entry.frame&^reentered == uint32(site.Frame.Address()) {
-				state.Held = append(state.Held, HeldMonitor{t.Handle(entry.object), depth})
-			}
-		}
-		depth++
-	}
-	m := other.blockedOn
-	if state.Waits = other.waitingOn != nil; state.Waits {
-		m = other.waitingOn
-	}
-	if m != nil {
-		state.Wanted = t.Handle(m.object)
-		if id := m.owner.Load(); id != 0 {
-			state.Owner = t.VM.threads.get(id)
-		}
-	}
-	return state
 }

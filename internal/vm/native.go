@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -20,7 +21,8 @@ import (
 //	boolean bool   byte int8    char uint16     short int16   references Object
 //	int int32      long int64   float float32   double float64
 //
-// A [Raw] or an [InPlace] fits every method.
+// A [Raw] or an [InPlace] fits every method. So does an [Op], which becomes the
+// method's entry: it runs under the driver, and so can switch frames.
 type Func any
 
 // Raw is a native that takes its arguments as they come, the receiver first.
@@ -63,7 +65,7 @@ var goTypes = map[byte]reflect.Type{
 // CheckFunc returns an error unless a function fits a method with a descriptor.
 func CheckFunc(f Func, descriptor string, static bool) error {
 	switch f.(type) {
-	case Raw, InPlace:
+	case Raw, InPlace, Op:
 		return nil
 	}
 	in := []reflect.Type{reflect.TypeFor[*Thread]()}
@@ -108,6 +110,10 @@ func (m *Method) BindNative(f Func) error {
 	if err := CheckFunc(f, m.Descriptor, m.IsStatic()); err != nil {
 		return err
 	}
+	if op, ok := f.(Op); ok {
+		m.Entry.Set(op)
+		return nil
+	}
 	n := &native{kinds: []bytecode.Kind(body.Arguments), result: classfile.Result(m.Descriptor)[0]}
 	if n.result == '[' {
 		n.result = 'L'
@@ -135,6 +141,9 @@ func (m *Method) BindNative(f Func) error {
 	return nil
 }
 
+// errReenter reports that a native has turned out to be an Op. It is never Bound, so only enterNative sees this.
+var errReenter = errors.New("the native has a new entry")
+
 func (t *Thread) findNative(m *Method) (*native, error) {
 	f, err := t.VM.Natives.Find(t, m)
 	if err != nil {
@@ -146,11 +155,17 @@ func (t *Thread) findNative(m *Method) (*native, error) {
 	if err := m.BindNative(f); err != nil {
 		return nil, Errorf(unsatisfiedLink, "'%s': %v", m.Signature(), err)
 	}
+	if !m.Bound() {
+		return nil, errReenter
+	}
 	return m.Body().native.Load(), nil
 }
 
 func enterNative(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Label) {
 	result, err := t.RunNative(fp)
+	if err == errReenter {
+		return fp, Cache{}, &MethodOf(fp).Entry
+	}
 	if err != nil {
 		return t.Raise(fp.Caller(), err)
 	}
@@ -168,7 +183,7 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 	}
 	if err == nil {
 		if body.Locks {
-			t.LockMethod(fp)
+			t.lock(fp, t.methodLock(fp))
 		}
 		if n.inPlace == nil {
 			result, err = n.callInRegisters(t, fp.Shift(-m.Span))
@@ -179,7 +194,7 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 			t.Unlock(fp, t.locks[t.firstLockOf(fp)].object)
 		}
 	}
-	if err != nil {
+	if err != nil && err != errReenter {
 		err = t.materialize(err) // while the native's frame is there to show in the trace
 	}
 	t.Release(mark)

@@ -17,7 +17,7 @@ func (t *Thread) Perform(fp frames.Frame, depth int) (callee *Method, err error)
 	pops, _ := flow.Effect(m.Pool(), in)
 	operands := fp.Shift(frames.Operand(depth - pops))
 	if in.Op == bytecode.Monitorenter {
-		return nil, t.Lock(t.Handle(heap.Ref(*operands.Half(0))))
+		return nil, t.LockOperand(fp, depth)
 	}
 	if SkipsNull(fp, in.Op, depth) {
 		return nil, nil

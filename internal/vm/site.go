@@ -1,7 +1,7 @@
 package vm
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -61,7 +61,10 @@ func (t *Thread) linkWithAppendix(upcall string, args []Value) (r resolution, er
 // spinSite links a lambda or a concatenation through a class of the VM's making.
 // It returns nil for a site that must take the library's route.
 func (t *Thread) spinSite(host *Class, index uint16) (*Method, error) {
-	name := fmt.Sprintf("%s$$Lambda$%d", strings.ReplaceAll(host.Name, "+", "_"), t.VM.spun.Add(1))
+	name := strings.ReplaceAll(host.Name, "+", "_") + "$$Lambda"
+	if t.VM.Release.NumbersLambdas {
+		name += "$" + strconv.Itoa(int(t.VM.spun.Add(1)))
+	}
 	site, ok := spin.Link(host.File, host.File.Name, index, name)
 	if !ok {
 		return nil, nil

@@ -21,7 +21,7 @@ type Thread struct {
 	// inlineEnd is where Go's inline allocation stops: the buffer's end, or 0 under stress.
 	inlineEnd uint64
 	countdown int64 // allocations until the next stress collection
-	// Current is the java.lang.Thread.
+	// Current is Thread.currentThread: the thread's own Object, or a virtual thread that it carries.
 	Current heap.Ref
 	thin    uint32 // the lock word of an object that this thread has locked
 	locks   []heldLock
@@ -48,6 +48,11 @@ type Thread struct {
 	// Embedder is the embedding API's record of the thread.
 	Embedder any
 	Foreign  Foreign
+
+	self         heap.Ref // the java.lang.Thread
+	mount        *mount   // the innermost continuation, or nil
+	scopedValues heap.Ref
+	scratchRoots []*heap.Ref
 
 	id     uint32
 	daemon bool
@@ -108,11 +113,11 @@ func (t *Thread) Order() {
 }
 
 // Object returns the java.lang.Thread. Any running thread may use it while t lives.
-func (t *Thread) Object() Object { return Object{&t.Current} }
+func (t *Thread) Object() Object { return Object{&t.self} }
 
 // Name returns the thread's name.
 func (t *Thread) Name() string {
-	if t.Current == 0 {
+	if t.self == 0 {
 		return "main"
 	}
 	return t.String(t.GetObject(t.Object(), "name"))
@@ -149,12 +154,12 @@ func (s Status) String() string {
 }
 
 func (t *Thread) setStatus(s Status) {
-	if t.Current != 0 {
-		*t.Heap.Field32(t.Current, t.VM.known.threadStatus) = uint32(s)
+	if fields := t.threadFields(t.self); fields != 0 {
+		*t.Heap.Field32(fields, t.VM.known.threadStatus) = uint32(s)
 	}
 }
 
 // StatusOf returns another thread's status.
 func (t *Thread) StatusOf(other *Thread) Status {
-	return Status(*t.Heap.Field32(other.Current, t.VM.known.threadStatus))
+	return Status(*t.Heap.Field32(t.threadFields(other.self), t.VM.known.threadStatus))
 }

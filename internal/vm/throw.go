@@ -11,16 +11,17 @@ import (
 
 // The throwables that the VM names more than once.
 const (
-	noClassDefFound    = "java/lang/NoClassDefFoundError"
-	linkageError       = "java/lang/LinkageError"
-	incompatibleChange = "java/lang/IncompatibleClassChangeError"
-	illegalAccess      = "java/lang/IllegalAccessError"
-	initializerError   = "java/lang/ExceptionInInitializerError"
-	unsatisfiedLink    = "java/lang/UnsatisfiedLinkError"
-	outOfMemory        = "java/lang/OutOfMemoryError"
-	stackOverflow      = "java/lang/StackOverflowError"
-	negativeSize       = "java/lang/NegativeArraySizeException"
-	illegalMonitor     = "java/lang/IllegalMonitorStateException"
+	noClassDefFound      = "java/lang/NoClassDefFoundError"
+	linkageError         = "java/lang/LinkageError"
+	incompatibleChange   = "java/lang/IncompatibleClassChangeError"
+	illegalAccess        = "java/lang/IllegalAccessError"
+	initializerError     = "java/lang/ExceptionInInitializerError"
+	unsatisfiedLink      = "java/lang/UnsatisfiedLinkError"
+	outOfMemory          = "java/lang/OutOfMemoryError"
+	stackOverflow        = "java/lang/StackOverflowError"
+	negativeSize         = "java/lang/NegativeArraySizeException"
+	interruptedException = "java/lang/InterruptedException"
+	illegalMonitor       = "java/lang/IllegalMonitorStateException"
 )
 
 // Exception describes a throwable of a boot class that is still to be made. An empty Message is null.
@@ -246,6 +247,9 @@ func (t *Thread) newOverflow() (Object, error) {
 // Raise throws in a stopped frame. It returns where the handler starts, or no
 // Label if it reaches a call from Go first.
 func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, Cache, *Label) {
+	if err == errSuspended {
+		return fp, Cache{}, nil
+	}
 	for ; ; fp = fp.Caller() {
 		fp.Abandon()
 		t.frame = fp

@@ -31,11 +31,35 @@ func (s Site) String() string {
 	return fmt.Sprintf("%s.%s(%s)", m.Class, m.Name, where)
 }
 
-// Stack yields the thread's frames, topmost first, hidden ones too. Another
-// thread may use it while the world is stopped.
-func (t *Thread) Stack() iter.Seq[Site] {
+// Stack yields the frames of the thread, or of the virtual thread that it carries:
+// topmost first, hidden ones too. Another thread may use it while the world is stopped.
+func (t *Thread) Stack() iter.Seq[Site] { return sitesBetween(t.frame, t.floor()) }
+
+// OwnStack is Stack without the frames of a virtual thread.
+func (t *Thread) OwnStack() iter.Seq[Site] {
+	top := t.floor()
+	if top == t.stack.Bottom() {
+		top = t.frame
+	}
+	return sitesBetween(top, t.stack.Bottom())
+}
+
+// Carries reports whether the thread's topmost frames are those of a virtual thread.
+func (t *Thread) Carries() bool { return t.floor() != t.stack.Bottom() }
+
+// floor returns the frame below those of the current Java thread.
+func (t *Thread) floor() frames.Frame {
+	for m := t.mount; m != nil; m = m.outer {
+		if m.virtual && m.entry.Address() <= t.frame.Address() {
+			return m.entry
+		}
+	}
+	return t.stack.Bottom()
+}
+
+func sitesBetween(top, floor frames.Frame) iter.Seq[Site] {
 	return func(yield func(Site) bool) {
-		for fp := t.frame; fp != t.stack.Bottom(); fp = fp.Caller() {
+		for fp := top; fp != floor; fp = fp.Caller() {
 			if m := MethodOf(fp); m != nil && !yield(Site{m, fp.PC() % entryPC, fp}) {
 				return
 			}

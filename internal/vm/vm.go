@@ -69,9 +69,10 @@ type Engine interface {
 // VM is one Java virtual machine.
 type VM struct {
 	Config
-	Heap  *heap.Heap
-	Image *jimage.Image
-	Boot  *Loader
+	Heap    *heap.Heap
+	Image   *jimage.Image
+	Boot    *Loader
+	Release Release
 	// Engine and FirstMachineEntry are set before the VM starts. The latter is
 	// where compiled code calls a method that has no code of its own.
 	Engine            Engine
@@ -86,12 +87,13 @@ type VM struct {
 	enterNew   Op // the first Entry of every method
 	handles    atomic.Pointer[handleOffsets]
 
-	world    world
-	threads  table[Thread]
-	monitors table[monitor]
-	loaders  table[Loader]
-	modules  table[Module]
-	strings  internTable
+	world     world
+	threads   table[Thread]
+	monitors  table[monitor]
+	loaders   table[Loader]
+	modules   table[Module]
+	strings   internTable
+	unblocker unblocker
 
 	mu          sync.Mutex // guards what follows, and the tables of loaders and modules
 	classes     []*Class
@@ -123,7 +125,7 @@ func New(config Config) (*VM, error) {
 		return nil, err
 	}
 	vm := &VM{
-		Config: config, Heap: h, Image: image,
+		Config: config, Heap: h, Image: image, Release: releaseOf(config.JDK.Feature),
 		primitives: map[byte]*Class{}, constraints: map[string][]*constraint{},
 		strings:     internTable{cells: make(map[string]heap.Cell, 4096)},
 		pendingWork: make(chan struct{}, 1), halted: make(chan struct{}),

@@ -1,12 +1,26 @@
 package vm
 
 import (
+	"math"
 	"slices"
 	"time"
 )
 
 // Forever is the timeout that never passes.
 const Forever = forever
+
+// Milliseconds converts a time that is not negative, and saturates at 292 years.
+func Milliseconds(n int64) time.Duration {
+	return time.Duration(min(n, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
+}
+
+// WaitTimeout converts the milliseconds of Object.wait, where none means no limit.
+func WaitTimeout(millis int64) time.Duration {
+	if millis == 0 {
+		return forever
+	}
+	return Milliseconds(millis)
+}
 
 // Wake makes a thread that sleeps, waits or parks look at its interrupt flag. Any goroutine may call it.
 func (t *Thread) Wake() {
@@ -39,7 +53,7 @@ func timed(timeout time.Duration, without, with Status) Status {
 }
 
 func (t *Thread) interruptFlag() *uint8 {
-	return t.Heap.Field8(t.Current, t.VM.known.threadInterrupted)
+	return t.Heap.Field8(t.self, t.VM.known.threadInterrupted)
 }
 
 // takeInterrupt clears the interrupt flag, and returns the exception for it if it was set.
@@ -53,7 +67,7 @@ func (t *Thread) takeInterrupt(message string) error {
 			return err
 		}
 	}
-	return &Exception{Class: "java/lang/InterruptedException", Message: message}
+	return &Exception{Class: interruptedException, Message: message}
 }
 
 // doze waits until the thread is notified, interrupted or aborted, or the timeout passes.
@@ -93,15 +107,15 @@ func (t *Thread) Wait(o Object, timeout time.Duration) error {
 	m := t.inflate(o.Ref())
 	m.users.Add(1)
 	defer m.users.Add(-1)
-	m.waiters, t.waitingOn = append(m.waiters, t), m
-	m.release()
+	m.waiters, t.waitingOn = append(m.waiters, waiter{thread: t}), m
+	m.release(t.VM)
 	t.doze(timeout, timed(timeout, Waiting, TimedWaiting))
 	t.waitingOn = nil
 	t.acquire(m)
 	if t.notified.Swap(false) {
 		return t.Aborting()
 	}
-	m.waiters = slices.DeleteFunc(m.waiters, func(other *Thread) bool { return other == t })
+	m.waiters = slices.DeleteFunc(m.waiters, func(w waiter) bool { return w.thread == t })
 	return t.takeInterrupt("")
 }
 
@@ -118,11 +132,19 @@ func (t *Thread) Notify(o Object, all bool) error {
 	if all {
 		n = len(m.waiters)
 	}
-	for _, waiter := range m.waiters[:n] {
-		waiter.notified.Store(true)
-		*t.Heap.Field32(waiter.Current, t.VM.known.threadStatus) = uint32(Contending)
+	for _, w := range m.waiters[:n] {
+		if w.thread == nil {
+			t.notifyVirtual(w.virtual)
+			continue
+		}
+		w.thread.setStatus(Contending)
+		w.thread.notified.Store(true)
 	}
 	m.notified = append(m.notified, m.waiters[:n]...)
-	m.waiters = slices.Delete(m.waiters, 0, n)
+	if n == len(m.waiters) {
+		m.waiters = m.waiters[:0]
+	} else {
+		m.waiters = m.waiters[n:]
+	}
 	return nil
 }

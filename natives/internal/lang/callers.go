@@ -32,10 +32,12 @@ func extends(c *vm.Class, name string) bool {
 func reflection() registry.Methods {
 	return registry.Methods{
 		"getCallerClass":      callerClass,
-		"getClassAccessFlags": func(t *vm.Thread, class vm.Object) int32 { return int32(t.ClassFor(class).Flags) },
+		"getClassAccessFlags": accessFlags,
 		"areNestMates":        func(t *vm.Thread, a, b vm.Object) (bool, error) { return t.AreNestmates(t.ClassFor(a), t.ClassFor(b)) },
 	}
 }
+
+func accessFlags(t *vm.Thread, class vm.Object) int32 { return int32(t.ClassFor(class).Flags) }
 
 func callerClass(t *vm.Thread) vm.Object {
 	own := 2 // this native, and the method that asks
@@ -76,7 +78,7 @@ func accessController() registry.Methods {
 		"getStackAccessControlContext":   stackContext,
 		"ensureMaterializedForStackWalk": keepInFrame,
 		"getInheritedAccessControlContext": func(t *vm.Thread) vm.Object {
-			return t.GetObject(t.Object(), "inheritedAccessControlContext")
+			return t.GetObject(t.CurrentObject(), "inheritedAccessControlContext")
 		},
 	}
 }

@@ -81,6 +81,7 @@ func Register(table *registry.Table, h *host.Host) {
 	} {
 		table.Class(name, methods)
 	}
+	registerNewer(table)
 }
 
 // environment is what a VM was told, and what it found, when it was made.

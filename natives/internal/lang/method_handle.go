@@ -15,6 +15,7 @@ const (
 	isField           = 0x40000
 	isCallerSensitive = 0x100000
 	trustedFinal      = 0x200000
+	isHidden          = 0x400000
 	kindShift         = 24
 )
 

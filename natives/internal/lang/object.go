@@ -2,7 +2,6 @@ package lang
 
 import (
 	"math"
-	"time"
 
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/natives/internal/registry"
@@ -22,21 +21,13 @@ func object() registry.Methods {
 func identityHash(t *vm.Thread, o vm.Object) int32 { return t.IdentityHash(o.Ref()) }
 
 func wait(t *vm.Thread, this vm.Object, millis int64) error {
-	switch {
-	case millis < 0:
+	if millis < 0 {
 		return negativeTimeout()
-	case millis == 0:
-		return t.Wait(this, vm.Forever)
 	}
-	return t.Wait(this, milliseconds(millis))
+	return t.Wait(this, vm.WaitTimeout(millis))
 }
 
 func negativeTimeout() error { return vm.Errorf(illegalArgument, "timeout value is negative") }
-
-// milliseconds saturates at 292 years.
-func milliseconds(n int64) time.Duration {
-	return time.Duration(min(n, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
-}
 
 func javaString() registry.Methods { return registry.Methods{"intern": (*vm.Thread).InternString} }
 

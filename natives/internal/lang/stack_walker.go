@@ -11,7 +11,7 @@ import (
 )
 
 // walkMode holds the mode bits of StackStreamFactory.
-type walkMode int64
+type walkMode int32
 
 const (
 	classesOnly walkMode = 0x2
@@ -27,8 +27,25 @@ type stackWalks struct{ open sync.Map }
 type stackWalk struct {
 	anchor uintptr
 	mode   walkMode
+	stack  iter.Seq[vm.Site]
 	given  int
 	all    []vm.Site
+}
+
+// batch is a part of a walker's buffer. Every release ends its natives' arguments with one.
+type batch struct {
+	buffer      vm.Object
+	start, room int
+}
+
+func batchIn(t *vm.Thread, args []vm.Value) batch {
+	args = args[len(args)-3:]
+	b := batch{args[2].Object(), int(args[1].Int()), int(args[0].Int())}
+	if t.VM.Release.CountsFrames {
+		b.room -= b.start
+	}
+	b.room = min(b.room, t.Length(b.buffer)-b.start)
+	return b
 }
 
 func stackStreamFactory() registry.Methods {
@@ -36,84 +53,138 @@ func stackStreamFactory() registry.Methods {
 }
 
 func (walks *stackWalks) abstractStackWalker() registry.Methods {
-	return registry.Methods{
-		"callStackWalk": func(t *vm.Thread, this vm.Object, mode int64, skip, batch, start int32, buffer vm.Object) (vm.Object, error) {
-			return walks.begin(t, this, walkMode(mode), skip, batch, start, buffer)
-		},
-		"fetchStackFrames": func(t *vm.Thread, _ vm.Object, _, anchor int64, batch, start int32, buffer vm.Object) (int32, error) {
-			count, err := walks.fetch(t, anchor, batch, start, buffer)
-			return start + count, err
-		},
-	}
+	return registry.Methods{"callStackWalk": vm.Raw(walks.begin), "fetchStackFrames": vm.Raw(walks.fetch)}
 }
 
-func (walks *stackWalks) begin(t *vm.Thread, walker vm.Object, mode walkMode, skip, batch, start int32, buffer vm.Object) (vm.Object, error) {
-	w := &stackWalk{mode: mode, given: int(skip)}
-	for site := range t.Stack() {
+// begin takes the walker, the mode, the frames to skip, since JDK 19 a scope and a continuation, and a batch.
+func (walks *stackWalks) begin(t *vm.Thread, _ *vm.Method, args []vm.Value) (vm.Value, error) {
+	walker, skip, b := args[0].Object(), args[2], batchIn(t, args)
+	w := &stackWalk{mode: walkMode(args[1].Int()), stack: t.Stack(), given: int(skip.Int())}
+	for site := range w.stack {
 		w.anchor = site.Frame.Address()
 		break
 	}
+	if len(args) > 6 && !args[4].Object().IsNull() {
+		frozen, err := t.FrozenStack(args[4].Object())
+		if err != nil {
+			return vm.Value{}, err
+		}
+		w.stack = slices.Values(frozen)
+	}
 	var first []vm.Site
-	for site := range w.sites(t) {
-		if first = append(first, site); len(first) >= int(skip+batch) {
+	for site := range w.sites {
+		if first = append(first, site); len(first) >= w.given+b.room {
 			break
 		}
 	}
-	count, err := w.fill(t, first, batch, start, buffer)
+	count, err := w.fill(t, first, b)
 	if err != nil {
-		return vm.Object{}, err
+		return vm.Value{}, err
 	}
 	walks.open.Store(int64(w.anchor), w)
 	defer walks.open.Delete(int64(w.anchor))
-	result, err := t.CallVirtual(walker, "doStackWalk", "(JIIII)Ljava/lang/Object;",
-		vm.Long(int64(w.anchor)), vm.Int(skip), vm.Int(batch), vm.Int(start), vm.Int(start+count))
-	return result.Object(), err
+	size := b.room
+	if t.VM.Release.CountsFrames {
+		size = count
+	}
+	return t.CallVirtual(walker, "doStackWalk", "(JIIII)Ljava/lang/Object;",
+		vm.Long(int64(w.anchor)), skip, vm.Int(int32(size)), vm.Int(int32(b.start)), vm.Int(int32(b.start+count)))
 }
 
-func (walks *stackWalks) fetch(t *vm.Thread, anchor int64, batch, start int32, buffer vm.Object) (int32, error) {
-	found, ok := walks.open.Load(anchor)
+// fetch takes the walker, the mode, the anchor and a batch.
+func (walks *stackWalks) fetch(t *vm.Thread, _ *vm.Method, args []vm.Value) (vm.Value, error) {
+	found, ok := walks.open.Load(args[2].Long())
 	if !ok {
-		return 0, vm.Errorf(internalError, "doStackWalk: corrupted buffers")
+		return vm.Value{}, vm.Errorf(internalError, "doStackWalk: corrupted buffers")
 	}
-	w := found.(*stackWalk)
+	w, b := found.(*stackWalk), batchIn(t, args)
 	if w.all == nil {
-		w.all = slices.Collect(w.sites(t))
+		w.all = slices.Collect(w.sites)
 	}
-	return w.fill(t, w.all, batch, start, buffer)
+	count, err := w.fill(t, w.all, b)
+	if !t.VM.Release.CountsFrames {
+		count += b.start
+	}
+	return vm.Int(int32(count)), err
 }
 
 // sites yields the frames that the walk shows, from the caller of the StackWalker down.
-func (w *stackWalk) sites(t *vm.Thread) iter.Seq[vm.Site] {
-	return func(yield func(vm.Site) bool) {
-		inWalker := true
-		for site := range t.Stack() {
-			c := site.Method.Class
-			inWalker = inWalker && (site.Frame.Address() >= w.anchor ||
-				c.Name == "java/lang/StackWalker" || strings.HasPrefix(c.Name, "java/lang/StackStreamFactory"))
-			hidden := site.Method.Body().Hidden && (w.mode&showHidden == 0 || w.mode&findCaller != 0)
-			if !inWalker && !hidden && !yield(site) {
-				return
-			}
+func (w *stackWalk) sites(yield func(vm.Site) bool) {
+	inWalker := true
+	for site := range w.stack {
+		c := site.Method.Class
+		inWalker = inWalker && (c.Name == "java/lang/StackWalker" || strings.HasPrefix(c.Name, "java/lang/StackStreamFactory"))
+		hidden := site.Method.Body().Hidden && (w.mode&showHidden == 0 || w.mode&findCaller != 0)
+		if !inWalker && !hidden && !yield(site) {
+			return
 		}
 	}
 }
 
-// fill describes the next batch of sites in a buffer, and returns their number.
-func (w *stackWalk) fill(t *vm.Thread, sites []vm.Site, batch, start int32, buffer vm.Object) (int32, error) {
+// fill describes the next sites in a batch, and returns their number.
+func (w *stackWalk) fill(t *vm.Thread, sites []vm.Site, b batch) (int, error) {
 	sites = sites[min(w.given, len(sites)):]
-	sites = sites[:min(len(sites), int(batch), t.Length(buffer)-int(start))]
+	sites = sites[:min(len(sites), b.room)]
 	if w.mode&findCaller != 0 && w.given == 0 && len(sites) > 0 && sites[0].Method.HasAnnotation(callerSensitive) {
 		return 0, vm.Errorf(unsupported, "StackWalker::getCallerClass called from @CallerSensitive '%s' method", sites[0].Method.Signature())
 	}
 	for i, site := range sites {
-		if w.mode&classesOnly != 0 {
-			t.SetElement(buffer, int(start)+i, site.Method.Class.Mirror())
-			continue
+		switch info := t.Element(b.buffer, b.start+i); {
+		case t.VM.Release.CountsFrames:
+			if err := w.describe(t, info, site); err != nil {
+				return 0, err
+			}
+		case w.mode&classesOnly != 0:
+			t.SetElement(b.buffer, b.start+i, site.Method.Class.Mirror())
+		default:
+			t.Set(info, "bci", vm.Int(int32(site.PC)))
+			nameMethod(t, t.GetObject(info, "memberName"), site.Method.Class, site.Method, false)
 		}
-		info := t.Element(buffer, int(start)+i)
-		t.Set(info, "bci", vm.Int(int32(site.PC)))
-		nameMethod(t, t.GetObject(info, "memberName"), site.Method.Class, site.Method, false)
 	}
 	w.given += len(sites)
-	return int32(len(sites)), nil
+	return len(sites), nil
+}
+
+// describe fills in a ClassFrameInfo or a StackFrameInfo of JDK 22 and later.
+func (w *stackWalk) describe(t *vm.Thread, info vm.Object, site vm.Site) error {
+	m := site.Method
+	flags := t.Get(info, "flags").Int() | int32(m.Flags)
+	if m.HasAnnotation(callerSensitive) {
+		flags |= isCallerSensitive
+	}
+	if m.Body().Hidden {
+		flags |= isHidden
+	}
+	t.Set(info, "flags", vm.Int(flags))
+	t.Set(info, "classOrMemberName", m.Class.Mirror().Value())
+	if w.mode&classesOnly != 0 {
+		return nil
+	}
+	b := maker{t: t}
+	resolved, err := b.object("java/lang/invoke/ResolvedMethodName", field{"vmholder", m.Class.Mirror().Value()})
+	if err == nil {
+		t.SetMemberMethod(resolved, m)
+	}
+	return b.fill(info, field{"classOrMemberName", resolved.Value()}, field{"bci", vm.Int(int32(site.PC))})
+}
+
+// frameMethod returns the method of a StackFrameInfo.
+func frameMethod(t *vm.Thread, info vm.Object) *vm.Method {
+	if t.VM.Release.CountsFrames {
+		return t.MemberMethod(t.GetObject(info, "classOrMemberName"))
+	}
+	return t.MemberMethod(t.GetObject(info, "memberName"))
+}
+
+func stackFrameInfo() registry.Methods {
+	return registry.Methods{
+		"expandStackFrameInfo": func(t *vm.Thread, this vm.Object) error {
+			m, b := frameMethod(t, this), maker{t: t}
+			descriptor := t.Get(this, "type")
+			if descriptor.Object().IsNull() {
+				descriptor = b.name(m.Descriptor)
+			}
+			return b.fill(this, field{"name", b.name(m.Name)}, field{"type", descriptor})
+		},
+	}
 }

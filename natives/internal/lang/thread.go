@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"iter"
 	"runtime"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 func thread() registry.Methods {
 	return registry.Methods{
 		"registerNatives": nothingToSetUp,
-		"currentThread":   (*vm.Thread).Object,
+		"currentThread":   (*vm.Thread).CurrentObject,
 		"start0":          (*vm.Thread).Start,
 		"yield":           yield,
 		"sleep(J)V":       sleep,
@@ -69,14 +70,14 @@ func sleep(t *vm.Thread, millis int64) error {
 	if millis < 0 {
 		return negativeTimeout()
 	}
-	return t.Sleep(milliseconds(millis))
+	return t.Sleep(vm.Milliseconds(millis))
 }
 
 func allThreads(t *vm.Thread) (vm.Object, error) {
 	var live []vm.Object
 	t.StopWorld(func(threads []*vm.Thread) {
 		for _, other := range threads {
-			if other.Current != 0 {
+			if !other.Object().IsNull() {
 				live = append(live, t.Handle(other.Object().Ref()))
 			}
 		}
@@ -85,8 +86,8 @@ func allThreads(t *vm.Thread) (vm.Object, error) {
 }
 
 // visibleStack returns the frames that a stack trace shows of a stopped thread.
-func visibleStack(other *vm.Thread) []vm.Site {
-	return slices.DeleteFunc(slices.Collect(other.Stack()), func(site vm.Site) bool { return site.Method.Body().Hidden })
+func visibleStack(stack iter.Seq[vm.Site]) []vm.Site {
+	return slices.DeleteFunc(slices.Collect(stack), func(site vm.Site) bool { return site.Method.Body().Hidden })
 }
 
 func dumpThreads(t *vm.Thread, threads vm.Object) (vm.Object, error) {
@@ -94,7 +95,7 @@ func dumpThreads(t *vm.Thread, threads vm.Object) (vm.Object, error) {
 	t.StopWorld(func([]*vm.Thread) {
 		for i := range stacks {
 			if other := t.ThreadFor(t.Element(threads, i)); other != nil {
-				stacks[i] = visibleStack(other)
+				stacks[i] = visibleStack(other.OwnStack())
 			}
 		}
 	})
@@ -104,4 +105,42 @@ func dumpThreads(t *vm.Thread, threads vm.Object) (vm.Object, error) {
 		}
 		return t.NewStackTrace(sites)
 	})
+}
+
+// stackTrace returns null for a thread that is not alive, and for a virtual one that is not mounted.
+func stackTrace(t *vm.Thread, this vm.Object) (vm.Object, error) {
+	var sites []vm.Site
+	t.StopWorld(func(threads []*vm.Thread) {
+		for _, other := range threads {
+			if this.Same(other.Object()) {
+				sites = visibleStack(other.OwnStack())
+			} else if this.Same(other.CurrentObject()) && other.Carries() {
+				sites = visibleStack(other.Stack())
+			}
+		}
+	})
+	if sites == nil {
+		return vm.Object{}, nil
+	}
+	return t.NewStackTrace(sites)
+}
+
+// threadIDCounter returns the address of the next thread's id. The library asks once.
+func threadIDCounter(t *vm.Thread) (int64, error) {
+	offset, err := t.VM.Heap.NewMetadata(8)
+	if err != nil {
+		return 0, err
+	}
+	*t.Heap.Field64(0, uintptr(offset)) = uint64(t.VM.Release.SecondThreadID)
+	return int64(t.Heap.Base()) + int64(offset), nil
+}
+
+// scopedValueBindings finds the innermost bindings again, after an overflow has made the library doubt its own record.
+func scopedValueBindings(t *vm.Thread) vm.Object {
+	for site := range t.Stack() {
+		if m := site.Method; m.Name == "runWith" && m.Class.Loader == t.VM.Boot {
+			return t.LocalObject(site, 1)
+		}
+	}
+	return vm.Object{}
 }

@@ -15,7 +15,7 @@ func describeThreads(t *vm.Thread) string {
 	dump.WriteString("Full thread dump tosvm:\n\n")
 	t.StopWorld(func(threads []*vm.Thread) {
 		for _, other := range threads {
-			if other != t && other.Current != 0 {
+			if other != t && !other.Object().IsNull() {
 				describeThread(&dump, t, other)
 			}
 		}

@@ -35,7 +35,7 @@ func stackTraceElement() registry.Methods {
 			return fillElements(t, elements, t.GetObject(throwable, "backtrace"))
 		},
 		"initStackTraceElement": func(t *vm.Thread, element, frame vm.Object) error {
-			return t.FillStackElement(element, vm.Site{Method: t.MemberMethod(t.GetObject(frame, "memberName")), PC: int(t.Get(frame, "bci").Int())})
+			return t.FillStackElement(element, vm.Site{Method: frameMethod(t, frame), PC: int(t.Get(frame, "bci").Int())})
 		},
 	}
 }

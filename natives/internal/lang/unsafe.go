@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/heap"
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/natives/internal/registry"
@@ -79,7 +80,7 @@ func indexScale(t *vm.Thread, _, class vm.Object) (int32, error) {
 func park(t *vm.Thread, _ vm.Object, absolute bool, when int64) error {
 	switch {
 	case absolute:
-		return t.Park(max(milliseconds(max(when, 0))-time.Duration(time.Now().UnixNano()), 0))
+		return t.Park(max(vm.Milliseconds(max(when, 0))-time.Duration(time.Now().UnixNano()), 0))
 	case when == 0:
 		return t.Park(vm.Forever)
 	}
@@ -109,13 +110,13 @@ func loadAverage(t *vm.Thread, _, array vm.Object, count int32) int32 {
 func scopedMemoryAccess() registry.Methods {
 	return registry.Methods{
 		"registerNatives": nothingToSetUp,
-		"closeScope0":     func(t *vm.Thread, _, _, _ vm.Object) bool { return awaitScopedAccesses(t) },
+		"closeScope0":     vm.InPlace(awaitScopedAccesses),
 	}
 }
 
 // awaitScopedAccesses returns once each thread has been seen outside the methods that
 // touch a scope's memory. Any that enters one later finds the scope closed.
-func awaitScopedAccesses(t *vm.Thread) bool {
+func awaitScopedAccesses(t *vm.Thread, _ frames.Frame) (uint64, error) {
 	for waiting := t.VM.Threads(); len(waiting) > 0; yield(t) {
 		t.StopWorld(func(live []*vm.Thread) {
 			waiting = slices.DeleteFunc(slices.Clone(waiting), func(other *vm.Thread) bool {
@@ -123,7 +124,7 @@ func awaitScopedAccesses(t *vm.Thread) bool {
 			})
 		})
 	}
-	return true
+	return vm.Bool(true).Bits, nil
 }
 
 func inScopedAccess(t *vm.Thread) bool {

@@ -4,6 +4,7 @@ package registry
 
 import (
 	"errors"
+	"maps"
 	"sync"
 
 	"github.com/tosvm/tosvm/internal/vm"
@@ -25,6 +26,29 @@ func New() *Table { return &Table{classes: map[string]func() Methods{}} }
 // Class lists the natives of a class of the JDK, named with slashes.
 func (t *Table) Class(name string, methods func() Methods) {
 	t.classes[name] = sync.OnceValue(methods)
+}
+
+// Extend adds to the natives of a class, which need not be listed yet.
+func (t *Table) Extend(name string, more func() Methods) {
+	listed := t.classes[name]
+	if listed == nil {
+		t.Class(name, more)
+		return
+	}
+	t.Class(name, func() Methods {
+		methods := listed()
+		maps.Copy(methods, more())
+		return methods
+	})
+}
+
+// All yields each class with its natives.
+func (t *Table) All(yield func(string, Methods) bool) {
+	for name, list := range t.classes {
+		if !yield(name, list()) {
+			return
+		}
+	}
 }
 
 // OnClose adds something to release when the VM is closed.

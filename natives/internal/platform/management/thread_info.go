@@ -48,10 +48,10 @@ func dumpThreads(t *vm.Thread, ids vm.Object, monitors, synchronizers bool, dept
 		snapshots = make([]*snapshot, len(chosen))
 		for i, other := range chosen {
 			if other != nil {
-				s := &snapshot{thread: t.Handle(other.Current), status: t.StatusOf(other), blocks: other.Blocks.Load(), waits: other.Waits.Load()}
+				s := &snapshot{thread: t.Handle(other.Object().Ref()), status: t.StatusOf(other), blocks: other.Blocks.Load(), waits: other.Waits.Load()}
 				s.lock, s.owner, _ = awaited(t, other, synchronizer)
 				s.walk(t, other, int(depth), monitors)
-				s.synchronizers, snapshots[i] = held[other.Current], s
+				s.synchronizers, snapshots[i] = held[other.Object().Ref()], s
 			}
 		}
 	})

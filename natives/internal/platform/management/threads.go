@@ -32,7 +32,7 @@ func (ts *threads) methods() registry.Methods {
 			m := posix.Maker{T: t}
 			var all []vm.Object
 			for _, other := range live(t) {
-				all = append(all, t.Handle(other.Current))
+				all = append(all, t.Handle(other.Object().Ref()))
 			}
 			return m.Array(threadArray, all...).Object(), m.Err
 		},
@@ -53,7 +53,7 @@ func (ts *threads) methods() registry.Methods {
 
 // live returns the threads that have a java.lang.Thread.
 func live(t *vm.Thread) []*vm.Thread {
-	return slices.DeleteFunc(slices.Clone(t.VM.Threads()), func(other *vm.Thread) bool { return other.Current == 0 })
+	return slices.DeleteFunc(slices.Clone(t.VM.Threads()), func(other *vm.Thread) bool { return other.Object().Ref() == 0 })
 }
 
 // withIDs returns the thread for each id, or nil.
@@ -105,7 +105,7 @@ const ownable = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
 func awaited(t, other *vm.Thread, synchronizer *vm.Class) (lock, owner vm.Object, isMonitor bool) {
 	if state := t.MonitorsOf(other); !state.Wanted.IsNull() {
 		if state.Owner != nil {
-			owner = t.Handle(state.Owner.Current)
+			owner = t.Handle(state.Owner.Object().Ref())
 		}
 		return state.Wanted, owner, true
 	}
@@ -129,15 +129,15 @@ func deadlocked(t *vm.Thread, withSynchronizers bool) (vm.Object, error) {
 		for _, other := range live(t) {
 			_, owner, isMonitor := awaited(t, other, synchronizer)
 			if isMonitor && t.StatusOf(other) == vm.Contending || !isMonitor && withSynchronizers {
-				waitsFor[other.Current] = owner.Ref()
+				waitsFor[other.Object().Ref()] = owner.Ref()
 			}
 		}
 		for _, other := range live(t) {
-			at := waitsFor[other.Current]
-			for steps := len(waitsFor); steps > 0 && at != 0 && at != other.Current; steps-- {
+			at := waitsFor[other.Object().Ref()]
+			for steps := len(waitsFor); steps > 0 && at != 0 && at != other.Object().Ref(); steps-- {
 				at = waitsFor[at]
 			}
-			if at == other.Current {
+			if at == other.Object().Ref() {
 				stuck = append(stuck, t.Handle(at))
 			}
 		}

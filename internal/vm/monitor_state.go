@@ -1,0 +1,43 @@
+package vm
+
+import "slices"
+
+// HeldMonitor is a monitor that a thread holds, and the depth of the frame that
+// took it among those that Stack yields.
+type HeldMonitor struct {
+	Object Object
+	Depth  int
+}
+
+// MonitorState is what a thread has to do with monitors.
+type MonitorState struct {
+	Held []HeldMonitor
+	// Wanted is the object that the thread queues for, or waits on if Waits is set, and Owner holds its monitor.
+	Wanted Object
+	Waits  bool
+	Owner  *Thread
+}
+
+// MonitorsOf describes a thread while the world is stopped.
+func (t *Thread) MonitorsOf(other *Thread) (state MonitorState) {
+	depth := 0
+	for site := range other.Stack() {
+		for _, entry := range slices.Backward(other.locks) {
+			if entry.frame&^reentered == uint32(site.Frame.Address()) {
+				state.Held = append(state.Held, HeldMonitor{t.Handle(entry.object), depth})
+			}
+		}
+		depth++
+	}
+	m := other.blockedOn
+	if state.Waits = other.waitingOn != nil; state.Waits {
+		m = other.waitingOn
+	}
+	if m != nil {
+		state.Wanted = t.Handle(m.object)
+		if id := m.owner.Load(); id != 0 && id != unmountedOwner {
+			state.Owner = t.VM.threads.get(id)
+		}
+	}
+	return state
+}

@@ -1,0 +1,38 @@
+package lang
+
+import (
+	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/natives/internal/registry"
+)
+
+func continuation() registry.Methods {
+	return registry.Methods{
+		"registerNatives": nothingToSetUp,
+		"doYield":         vm.Op(vm.Yield),
+		"pin":             func(t *vm.Thread) error { return t.PinContinuation(+1) },
+		"unpin":           func(t *vm.Thread) error { return t.PinContinuation(-1) },
+		"isPinned0":       func(t *vm.Thread, _ vm.Object) int32 { return int32(t.Pinned()) },
+		"enterSpecial": vm.Raw(func(t *vm.Thread, m *vm.Method, args []vm.Value) (vm.Value, error) {
+			enter := m.Class.Method("enter", "(Ljdk/internal/vm/Continuation;Z)V")
+			return vm.Value{}, t.RunContinuation(args[0].Object(), enter, args[1].Bool(), args[2].Bool())
+		}),
+	}
+}
+
+// noListener stands for a native that only tells JVMTI or the flight recorder, which this VM does not have.
+func noListener() vm.InPlace { return func(*vm.Thread, frames.Frame) (uint64, error) { return 0, nil } }
+
+func virtualThread() registry.Methods {
+	return registry.Methods{
+		"registerNatives":                nothingToSetUp,
+		"takeVirtualThreadListToUnblock": (*vm.Thread).TakeUnblocked,
+		"notifyJvmtiStart":               noListener(),
+		"notifyJvmtiEnd":                 noListener(),
+		"notifyJvmtiMount":               noListener(),
+		"notifyJvmtiUnmount":             noListener(),
+		"notifyJvmtiHideFrames":          noListener(),
+		"notifyJvmtiDisableSuspend":      noListener(),
+		"postPinnedEvent":                noListener(),
+	}
+}
