@@ -40,6 +40,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/bridge"
 	"github.com/tosvm/tosvm/internal/host"
 	"github.com/tosvm/tosvm/internal/launch"
@@ -59,6 +60,8 @@ type Config struct {
 	Classes fs.FS
 	// Engine is NAME[,key=value...], as for tosvm --engine. The default is the platform's fastest.
 	Engine string
+	// Strategies are engines of the caller's own, which Engine may name.
+	Strategies []strategy.Strategy
 	// MaxHeap and StackSize are in bytes, as -Xmx and -Xss. The defaults are a quarter of the memory, and 1 MiB.
 	MaxHeap, StackSize int64
 	// Properties are system properties.
@@ -107,8 +110,8 @@ func (v *VM) start(config Config) error {
 		properties = append(properties, launch.Property{Key: key, Value: config.Properties[key]})
 	}
 	v.machine, err = machine.New(machine.Config{
-		Host:     host.Host{Properties: properties, Engine: config.Engine, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr},
-		JavaHome: config.JavaHome, MaxHeap: config.MaxHeap, StackSize: config.StackSize, Linker: config.JNI,
+		Host:       host.Host{Properties: properties, Engine: config.Engine, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr},
+		Strategies: config.Strategies, JavaHome: config.JavaHome, MaxHeap: config.MaxHeap, StackSize: config.StackSize, Linker: config.JNI,
 	})
 	if err != nil {
 		return err

@@ -29,6 +29,8 @@ type Planner struct {
 	// and pass through calls. Otherwise they are traces, which follow jumps, and
 	// end at a call and at an instruction that is not linked yet.
 	Leader func(pc int) bool
+	// Records keeps what [Planner.States] needs.
+	Records bool
 
 	method   *vm.Method
 	at       Point
@@ -38,12 +40,13 @@ type Planner struct {
 	values   []value
 	steps    []Step
 	operands []operands
+	recorded []recorded
 }
 
 // Plan returns the steps from a point on, valid until the next call. The last one never falls through.
 // The method must have no subroutines.
 func (p *Planner) Plan(m *vm.Method, from Point) []Step {
-	p.method, p.begun, p.looped = m, 0, false
+	p.method, p.begun, p.looped, p.recorded = m, 0, false, nil
 	p.stack, p.values, p.steps, p.operands = p.stack[:0], append(p.values[:0], value{}), p.steps[:0], p.operands[:0]
 	p.pushAtHome(int(from.Depth))
 	p.at = p.point(int(from.PC))
@@ -61,7 +64,9 @@ func (p *Planner) Plan(m *vm.Method, from Point) []Step {
 	}
 	for pc, goesOn := int(from.PC), true; goesOn; {
 		p.at = p.point(pc)
-		p.begun++
+		if p.begun++; p.Records {
+			p.record(pc)
+		}
 		if pc, goesOn = p.instruction(bytecode.Decode(m.Body().Bytes, pc)); goesOn && p.endsBefore(pc) {
 			p.jump(p.point(pc))
 			break

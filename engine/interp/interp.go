@@ -18,6 +18,7 @@ type Engine struct {
 	loop    func(fp, sp, locals frames.Frame, code text, pc int, t *vm.Thread, returned *vm.Label) (frames.Frame, frames.Frame, int)
 	// returned goes on after the call at a frame's pc, and atHandler at the pc itself, with one operand.
 	returned, atHandler vm.Label
+	runner              Runner // see stepping.go
 }
 
 // NewSwitch returns an interpreter that dispatches through a switch.
@@ -68,7 +69,7 @@ func (e *Engine) Enter(m *vm.Method) vm.Op {
 	}
 	private := vm.KeepRecord(m, vm.SwitchTier, &record{uint64(offset) | uint64(m.Span)<<32}).private
 	locks := m.Synchronized()
-	if !locks {
+	if !locks && e.runner == nil {
 		m.SwitchCode.Store(uint32(private))
 	}
 	return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -112,6 +113,9 @@ func (e *Engine) resumeWith(depth int) vm.Op {
 
 // run interprets until control leaves for another engine, a native or a handler.
 func (e *Engine) run(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+	if e.runner != nil {
+		return e.runStepping(fp, sp, pc, t)
+	}
 	for {
 		fp, sp, pc = e.loop(fp, sp, localsOf(fp), textOf(fp, t), pc, t, &e.returned)
 		if returns(textOf(fp, t).u8(pc)) {

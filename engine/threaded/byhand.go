@@ -12,25 +12,30 @@ import (
 
 // byHand returns the closure of a step that has one shape and joins no superinstruction, or nil for any other.
 func (x *trace) byHand(s *tos.Step, next vm.Op, after *vm.Label) vm.Op {
-	var build func(x *trace, s *tos.Step, next vm.Op) vm.Op
-	switch def := s.Op.Def(); {
-	case def.Format == bytecode.Cases:
-		build = (*trace).switchOn
-	case s.Op == bytecode.Unlinked:
-		build = (*trace).link
-	case s.Op == bytecode.EnsureInit:
-		build = (*trace).ensureInit
-	case s.Op == bytecode.LockMethod:
-		build = (*trace).lockMethod
-	case s.Op == bytecode.Monitorenter || def.Traits.Has(bytecode.Links):
-		build = (*trace).perform
-	default:
+	build := builderFor(s)
+	if build == nil {
 		return nil
 	}
 	if after != nil {
 		next = returning(after)
 	}
 	return build(x, s, next)
+}
+
+func builderFor(s *tos.Step) func(x *trace, s *tos.Step, next vm.Op) vm.Op {
+	switch def := s.Op.Def(); {
+	case def.Format == bytecode.Cases:
+		return (*trace).switchOn
+	case s.Op == bytecode.Unlinked:
+		return (*trace).link
+	case s.Op == bytecode.EnsureInit:
+		return (*trace).ensureInit
+	case s.Op == bytecode.LockMethod:
+		return (*trace).lockMethod
+	case s.Op == bytecode.Monitorenter || def.Traits.Has(bytecode.Links):
+		return (*trace).perform
+	}
+	return nil
 }
 
 func (x *trace) switchOn(s *tos.Step, _ vm.Op) vm.Op {

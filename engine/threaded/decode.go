@@ -38,11 +38,11 @@ func (d *decoder) plan(m *vm.Method, from tos.Point) []tos.Step {
 }
 
 func (d *decoder) decode(x *trace) (op vm.Op) {
+	if d.engine.options.Observe != nil {
+		return d.decodeObserved(x)
+	}
 	for _, c := range slices.Backward(d.fuse(d.plan(x.method.Method, x.from))) {
 		op = d.build(x, c, op)
-		if observe := d.engine.options.Observe; observe != nil {
-			op = observe(x.method.Method, slices.Clone(c), op)
-		}
 	}
 	return op
 }

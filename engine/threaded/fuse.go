@@ -8,7 +8,6 @@ import (
 	"github.com/tosvm/tosvm/engine/threaded/internal/looped"
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/shape"
-	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/tos"
 )
 
@@ -154,10 +153,4 @@ func (c Closure) withoutJump() (Closure, *tos.Step) {
 		return c[:last], &c[last]
 	}
 	return c, nil
-}
-
-// Explain returns the closures that the trace from a point has, as far as the method is linked.
-func (e *Engine) Explain(m *vm.Method, from tos.Point) []Closure {
-	d := newDecoder(e)
-	return d.fuse(d.plan(m, from))
 }

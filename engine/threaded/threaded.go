@@ -31,8 +31,8 @@ type Options struct {
 	Fallback vm.Engine
 	// Above, if set, hears of hot loops.
 	Above Compiler
-	// Observe, if set, sees each closure as it is built, and returns what is to run in its place.
-	Observe func(m *vm.Method, closure Closure, op vm.Op) vm.Op
+	// Observe, if set, sees every step that runs.
+	Observe Observer
 }
 
 // Compiler is a tier above this one. It owns the methods' entries.

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/heap"
 	"github.com/tosvm/tosvm/internal/host"
 	"github.com/tosvm/tosvm/internal/jdk"
@@ -42,6 +43,9 @@ type Config struct {
 	GCStress int
 	// VerboseClass and VerboseGC report on Stdout.
 	VerboseClass, VerboseGC bool
+	// Strategies are engines that the spec may name.
+	Strategies []strategy.Strategy
+	Probe      tiers.Probe
 }
 
 // Machine is a VM with its natives and its tiers.
@@ -70,10 +74,11 @@ func FindJDK(home string) (jdk.JDK, error) {
 
 // New makes a machine. Nothing runs before [Machine.Start].
 func New(config Config) (*Machine, error) {
-	spec, err := tiers.Parse(config.Engine)
+	spec, err := tiers.Parse(config.Engine, config.Strategies...)
 	if err != nil {
 		return nil, err
 	}
+	spec.Probe = config.Probe
 	library, err := FindJDK(config.JavaHome)
 	if err != nil {
 		return nil, err

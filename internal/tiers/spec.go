@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/jit"
 )
 
@@ -19,6 +20,9 @@ type Spec struct {
 	Super, Strict bool
 	// Threshold is negative where the key is not given.
 	Threshold int
+	// Strategy is set for an engine of the user's own.
+	Strategy strategy.Strategy
+	Probe    Probe
 }
 
 // kind is an engine, with the keys that it takes.
@@ -38,8 +42,11 @@ func kinds() []kind {
 	}
 }
 
-// Parse reads NAME[,key=value...]. The empty text means the default engine.
-func Parse(text string) (Spec, error) {
+// Parse reads NAME[,key=value...]. The empty text means the default engine. Each strategy is one more.
+func Parse(text string, strategies ...strategy.Strategy) (Spec, error) {
+	if err := CheckNames(strategies); err != nil {
+		return Spec{}, err
+	}
 	if text == "" {
 		if text = "threaded"; jit.Supported {
 			text = "jit"
@@ -47,7 +54,7 @@ func Parse(text string) (Spec, error) {
 	}
 	words := strings.Split(text, ",")
 	var names []string
-	for _, k := range kinds() {
+	for _, k := range kindsWith(strategies) {
 		if k.defaults.Name == strings.TrimSpace(words[0]) {
 			return k.parse(words[1:])
 		}
@@ -119,9 +126,9 @@ func (s Spec) String() string {
 	return s.Name
 }
 
-// All returns every combination of the factors that this machine can run.
-func All() (specs []Spec) {
-	for _, k := range kinds() {
+// All returns every combination of the factors that this machine can run, and the strategies.
+func All(strategies ...strategy.Strategy) (specs []Spec) {
+	for _, k := range kindsWith(strategies) {
 		for registers := 0; registers <= k.maxRegisters && (k.defaults.Name != "jit" || jit.Supported); registers++ {
 			s := k.defaults
 			s.Registers = registers

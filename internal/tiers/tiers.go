@@ -23,24 +23,25 @@ type Tiers struct {
 
 // Install gives a VM that has not started its engine.
 func (s Spec) Install(machine *vm.VM) (t *Tiers, err error) {
-	t = &Tiers{Interpreter: interp.NewSwitch(machine), spec: s, machine: machine}
+	t = &Tiers{Interpreter: s.interpreter(machine), spec: s, machine: machine}
+	if s.Strategy != nil {
+		machine.Engine = s.host(machine, t.Interpreter)
+		return t, nil
+	}
 	switch s.Name {
-	case "switch":
-		machine.Engine = t.Interpreter
-	case "table":
-		t.Interpreter = interp.NewTable(machine)
+	case "switch", "table":
 		machine.Engine = t.Interpreter
 	case "jit":
 		t.Compiler, err = jit.New(machine, jit.Options{Registers: s.Registers, Threshold: s.Threshold, Strict: s.Strict, Fallback: t.Interpreter})
 		if err != nil && !s.Strict {
 			_, _ = fmt.Fprintf(machine.Stderr, "tosvm: running threaded: %v\n", err) // there is nowhere else to say it
-			return Spec{Name: "threaded", Registers: 1, Super: true}.Install(machine)
+			return Spec{Name: "threaded", Registers: 1, Super: true, Probe: s.Probe}.Install(machine)
 		} else if err != nil {
 			return nil, err
 		}
 		machine.Engine = t.Compiler
 	default:
-		t.Threaded = threaded.New(threaded.Options{Registers: s.Registers, Super: s.Super, Looped: s.Name == "closure", Fallback: t.Interpreter})
+		t.Threaded = threaded.New(threaded.Options{Registers: s.Registers, Super: s.Super, Looped: s.Name == "closure", Fallback: t.Interpreter, Observe: s.Probe.Trace})
 		machine.Engine = t.Threaded
 	}
 	return t, nil
@@ -66,7 +67,7 @@ func (t *Tiers) Stats() (stats Stats) {
 	switch {
 	case t.Compiler != nil:
 		stats.Tiers = []Tier{{Name: "switch"}, {Name: "threaded"}, {Name: "jit"}}
-	case t.Threaded != nil:
+	case t.Threaded != nil || t.spec.Strategy != nil:
 		stats.Tiers = []Tier{{Name: "switch"}, {Name: t.spec.Name}}
 	default:
 		stats.Tiers = []Tier{{Name: t.spec.Name}}
@@ -85,7 +86,7 @@ func (s *Stats) add(m *vm.Method) {
 	switch {
 	case compiled:
 		tier = 2
-	case threaded.Runs(m):
+	case threaded.Runs(m) || hostedRuns(m):
 		tier = 1
 	case interp.Runs(m):
 		reason = threaded.Declines(m)

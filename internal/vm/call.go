@@ -71,6 +71,9 @@ const (
 // Call runs a method, with the receiver first if it has one. It neither selects
 // an override nor initialises the class, and it trusts the arguments' types.
 func (t *Thread) Call(m *Method, args ...Value) (Value, error) {
+	if watch := t.VM.Watch.Call; watch != nil {
+		defer watch(t, m)()
+	}
 	entry, err := t.pushEntry()
 	if err != nil {
 		return Value{}, err

@@ -73,6 +73,8 @@ const (
 	SwitchTier Tier = iota
 	ThreadedTier
 	CompiledTier
+	StrategyTier
+	ProbeTier // no engine, but a tool that watches one
 	tierCount
 )
 

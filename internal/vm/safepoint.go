@@ -64,6 +64,9 @@ func (t *Thread) BlockOrAbort(wait, cancel func()) error {
 // Poll lets a collection happen if one is wanted. It fails if the thread is to unwind.
 func (t *Thread) Poll() error {
 	t.limit.Store(t.stack.Limit())
+	if watch := t.VM.Watch.Poll; watch != nil {
+		watch(t)
+	}
 	if t.VM.world.stopping.Load() {
 		t.Leave()
 		t.Enter()

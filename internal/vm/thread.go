@@ -45,6 +45,8 @@ type Thread struct {
 	// shielded counts the JDK's class initialisers under way. Abort waits for them, or their classes would be lost.
 	shielded int
 
+	// Watched belongs to the VM's [Watch].
+	Watched bool
 	// Embedder is the embedding API's record of the thread.
 	Embedder any
 	Foreign  Foreign

@@ -261,6 +261,9 @@ func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, Cache, *Label)
 			}
 			return fp, Cache{}, nil
 		}
+		if watch := t.VM.Watch.Unwind; watch != nil && errors.Is(err, ErrThrown) {
+			watch(t, fp, Object{&t.pending})
+		}
 		body := m.Body()
 		for _, h := range body.Handlers {
 			if pc := fp.PC(); pc < int(h.Start) || pc >= int(h.End) || !errors.Is(err, ErrThrown) {

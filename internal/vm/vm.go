@@ -80,6 +80,7 @@ type VM struct {
 	// EnterSlowly is where a call goes when [Thread.Exceeds] its new frame.
 	EnterSlowly Label
 	Faults      Faults
+	Watch       Watch
 
 	known      knownClasses
 	primitives map[byte]*Class

@@ -1,0 +1,34 @@
+package tiers
+
+import (
+	"github.com/tosvm/tosvm/engine/interp"
+	"github.com/tosvm/tosvm/engine/threaded"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// Probe looks into the engines as they run. Without one they have no code for it.
+type Probe struct {
+	// Interpret is given the loop of the interpreter or of a strategy, and returns what runs in its place.
+	Interpret func(loop interp.Runner) interp.Runner
+	// Trace observes the engines closure and threaded.
+	Trace threaded.Observer
+}
+
+func (s Spec) interpreter(machine *vm.VM) *interp.Engine {
+	e := interp.NewSwitch(machine)
+	if s.Name == "table" {
+		e = interp.NewTable(machine)
+	}
+	if s.Probe.Interpret != nil {
+		return interp.Stepping(machine, s.Probe.Interpret(e.Runner()))
+	}
+	return e
+}
+
+func (s Spec) host(machine *vm.VM, fallback *interp.Engine) *hosted {
+	runner := interp.Runner(runLoop)
+	if s.Probe.Interpret != nil {
+		runner = s.Probe.Interpret(runner)
+	}
+	return &hosted{s.Strategy, interp.Stepping(machine, runner), fallback}
+}
