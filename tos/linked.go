@@ -10,6 +10,15 @@ import (
 // getterBytecodes are those that an inlined getter stands for.
 const getterBytecodes = 3
 
+// InlinedBytecodes returns how many of a step's Bytecodes are those of a getter that it stands for.
+func (s *Step) InlinedBytecodes(m *vm.Method) int {
+	calls := bytecode.Op(m.Body().Bytes[s.At.PC]).Def().Traits.Has(bytecode.Calls)
+	if calls && bytecode.GetfieldI8 <= s.Op && s.Op <= bytecode.Getfield64 {
+		return getterBytecodes
+	}
+	return 0
+}
+
 // linked plans an instruction that names a constant, and reports whether the run goes on.
 func (p *Planner) linked(in bytecode.Instruction) bool {
 	link, ok := p.method.Linked(in)

@@ -7,7 +7,8 @@ type State struct {
 	PC int
 	// Step is the index of the step that runs next.
 	Step int
-	// Stack has an operand for each slot number. The second of a long or a double may have no Kind.
+	// Stack has an operand for each slot number. It has no Kind for the second of a long
+	// or a double, and for a value that has given up its register since nothing will read it.
 	Stack []Operand
 }
 
@@ -32,6 +33,9 @@ func (p *Planner) States() []State {
 			operand := v.Operand
 			if id != 0 && v.made >= 0 {
 				operand = p.steps[v.made].Out
+			}
+			if operand.Place == Cached && int(v.lastUse) < r.step {
+				operand = Operand{}
 			}
 			states[i].Stack = append(states[i].Stack, operand)
 		}

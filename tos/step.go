@@ -19,6 +19,7 @@ package tos
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/tosvm/tosvm/frames"
@@ -93,28 +94,34 @@ func (s *Step) Inputs() []Operand {
 	return s.In[:n]
 }
 
-// Format spells a step of a method: l2 is a local, s0 an operand's slot and r0 a register.
-func (s *Step) Format(m *vm.Method) string {
-	operand := func(o Operand) string {
-		switch {
-		case o.Place == Cached:
-			return fmt.Sprintf("r%d", o.Register)
-		case o.Place == Constant && o.Kind.Slots() == 1:
-			return fmt.Sprint(int32(o.Bits))
-		case o.Place == Constant:
-			return fmt.Sprint(int64(o.Bits))
-		case o.Slot.IsLocal():
-			return fmt.Sprintf("l%d", o.Slot.Index(m.Body().MaxLocals))
-		}
-		return fmt.Sprintf("s%d", o.Slot.Index(0))
+// Format spells an operand of a method: l2 is a local, s0 an operand's slot and r0 a register.
+func (o Operand) Format(m *vm.Method) string {
+	switch {
+	case o.Place == Cached:
+		return fmt.Sprintf("r%d", o.Register)
+	case o.Place == Constant && o.Kind == bytecode.Float:
+		return fmt.Sprint(math.Float32frombits(uint32(o.Bits)))
+	case o.Place == Constant && o.Kind == bytecode.Double:
+		return fmt.Sprint(math.Float64frombits(o.Bits))
+	case o.Place == Constant && o.Kind.Slots() == 1:
+		return fmt.Sprint(int32(o.Bits))
+	case o.Place == Constant:
+		return fmt.Sprint(int64(o.Bits))
+	case o.Slot.IsLocal():
+		return fmt.Sprintf("l%d", o.Slot.Index(m.Body().MaxLocals))
 	}
+	return fmt.Sprintf("s%d", o.Slot.Index(0))
+}
+
+// Format spells a step of a method.
+func (s *Step) Format(m *vm.Method) string {
 	var words []string
 	if s.Out.Kind != 0 {
-		words = append(words, operand(s.Out), "=")
+		words = append(words, s.Out.Format(m), "=")
 	}
 	words = append(words, s.Op.String())
 	for _, in := range s.Inputs() {
-		words = append(words, operand(in))
+		words = append(words, in.Format(m))
 	}
 	if traits := s.Op.Def().Traits; traits.Has(bytecode.Branches) && !traits.Has(bytecode.Stops) {
 		words = append(words, fmt.Sprintf("-> %d", s.To.PC))

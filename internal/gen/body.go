@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/tosvm/tosvm/internal/bytecode"
 )
@@ -70,18 +70,29 @@ func asLeaf(body, leave string) string {
 	return expandMacro(body, "throw", func(string) string { return leave })
 }
 
-var identifier = regexp.MustCompile(`\w+`)
-
 // mentions reports whether code uses a variable.
-func mentions(code, variable string) bool { return rename(code, variable, "") != code }
+func mentions(code, variable string) bool { return indexWord(code, variable) >= 0 }
 
 func rename(code, from, to string) string {
-	return identifier.ReplaceAllStringFunc(code, func(word string) string {
-		if word == from {
-			return to
+	if at := indexWord(code, from); at >= 0 {
+		return code[:at] + to + rename(code[at+len(from):], from, to)
+	}
+	return code
+}
+
+// indexWord returns where a whole identifier first stands, or -1.
+func indexWord(code, word string) int {
+	start := 0
+	for i := range len(code) + 1 {
+		if i < len(code) && (code[i] == '_' || unicode.IsLetter(rune(code[i])) || unicode.IsDigit(rune(code[i]))) {
+			continue
 		}
-		return word
-	})
+		if code[start:i] == word {
+			return start
+		}
+		start = i + 1
+	}
+	return -1
 }
 
 // importing writes a file's package clause, the imports that its text needs, and the text.

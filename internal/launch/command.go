@@ -96,6 +96,9 @@ type Command struct {
 	Engine   string // the text of --engine, or empty
 	GCStress int    // collect at every Nth allocation, or zero
 	Stats    bool
+
+	CPUProfile string // the file of --cpuprofile, or empty
+	PerfMap    bool
 }
 
 // Entry gives the name to pass to LauncherHelper.checkAndLoadMain on the

@@ -52,6 +52,8 @@ func (p *parser) vmOption(option string) error {
 		p.EnablePreview = true
 	case "--stats":
 		p.Stats = true
+	case "--perf-map":
+		p.PerfMap = true
 	default:
 		return p.compoundOption(option)
 	}
@@ -80,6 +82,10 @@ func (p *parser) compoundOption(option string) (err error) {
 		p.setProperty("sun.nio.MaxDirectMemorySize", strconv.FormatInt(size, 10))
 	case name == "--engine" && joined:
 		p.Engine = value
+	case name == "--cpuprofile":
+		if p.CPUProfile = value; value == "" {
+			err = fmt.Errorf("%q: --cpuprofile requires a file", option)
+		}
 	case name == "--gc-stress":
 		if p.GCStress, err = strconv.Atoi(value); err != nil || p.GCStress < 1 {
 			err = fmt.Errorf("%q: --gc-stress requires a positive number", value)

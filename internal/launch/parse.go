@@ -267,6 +267,8 @@ func valueOf(name string) string {
 		return "an engine's name"
 	case "--gc-stress":
 		return "a number"
+	case "--cpuprofile":
+		return "a file"
 	}
 	return ""
 }

@@ -44,6 +44,8 @@ Looking inside:
   -verbose:class           report each class that is loaded
   -verbose:gc              report each collection
   --stats                  at exit, report classes, collections and tiers
+  --cpuprofile=FILE        write a pprof profile of Java methods and lines
+  --perf-map               name compiled code for Linux perf, in /tmp/perf-PID.map
   --gc-stress=N            a checked, moving collection at every Nth allocation
   --version, -version      print the version on standard output, or on error
   --help, -help            print this text on standard output, or on error

@@ -71,7 +71,15 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 	if command.Stats {
 		defer printStats(os.Stderr, m)
 	}
-	return outcome(m, m.Run(&command))
+	finish, err := startProfiles(m, &command)
+	if err != nil {
+		return 1, err
+	}
+	status, err = outcome(m, m.Run(&command))
+	if failure := finish(); failure != nil {
+		return max(status, 1), errors.Join(err, failure)
+	}
+	return status, err
 }
 
 // tuneGo fits Go's runtime to a process that is one JVM, unless the user has.

@@ -194,6 +194,9 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 			t.Unlock(fp, t.locks[t.firstLockOf(fp)].object)
 		}
 	}
+	if t.Exceeds(fp) && t.VM.Watch.Native != nil {
+		t.VM.Watch.Native(t)
+	}
 	if err != nil && err != errReenter {
 		err = t.materialize(err) // while the native's frame is there to show in the trace
 	}

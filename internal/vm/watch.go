@@ -9,12 +9,17 @@ type Watch struct {
 	Call func(t *Thread, m *Method) (ended func())
 	// Poll comes at each poll that is not skipped, with the frames in plain form.
 	Poll func(t *Thread)
+	// Native comes at the end of a native method during which a poll was asked for. It must not collect.
+	Native func(t *Thread)
 	// Unwind comes for each frame in which a throwable looks for a handler.
 	Unwind func(t *Thread, fp frames.Frame, thrown Object)
 }
 
 // RequestPoll makes the thread poll at its next call or turn of a loop. Any goroutine may call it.
 func (t *Thread) RequestPoll() { t.limit.Store(0) }
+
+// Running reports whether the thread is not blocked. Any goroutine may ask.
+func (t *Thread) Running() bool { return t.state.Load() == running }
 
 // Top returns the topmost frame of a stopped thread. Its method is nil outside Java code.
 func (t *Thread) Top() frames.Frame { return t.frame }

@@ -1,0 +1,42 @@
+package launcher
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tosvm/tosvm/internal/launch"
+	"github.com/tosvm/tosvm/internal/machine"
+	"github.com/tosvm/tosvm/internal/profile"
+)
+
+// startProfiles serves --cpuprofile and --perf-map. What it returns completes their files.
+func startProfiles(m *machine.Machine, command *launch.Command) (finish func() error, err error) {
+	nothing := func() error { return nil }
+	finishMap, finishSamples := nothing, nothing
+	if command.PerfMap {
+		names, err := profile.NewPerfMap()
+		if err != nil {
+			return nil, blame("--perf-map", err)
+		}
+		if finishMap = names.Close; m.Tiers.Compiler != nil {
+			m.Tiers.Compiler.Placed = names.Add
+		}
+	}
+	if command.CPUProfile != "" {
+		sampler, err := profile.Start(m.VM, command.CPUProfile)
+		if err != nil {
+			return nil, blame("--cpuprofile", err)
+		}
+		finishSamples = sampler.Close
+	}
+	return func() error {
+		return errors.Join(blame("--perf-map", finishMap()), blame("--cpuprofile", finishSamples()))
+	}, nil
+}
+
+func blame(option string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", option, err)
+}
