@@ -78,7 +78,6 @@ func New(config Config) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec.Probe = config.Probe
 	library, err := FindJDK(config.JavaHome)
 	if err != nil {
 		return nil, err
@@ -113,7 +112,7 @@ func New(config Config) (*Machine, error) {
 	if m.VM, err = vm.New(settings); err != nil {
 		return nil, errors.Join(err, table.Close())
 	}
-	if m.Tiers, err = spec.Install(m.VM); err != nil {
+	if m.Tiers, err = spec.Install(m.VM, config.Probe); err != nil {
 		return nil, errors.Join(err, m.VM.Close(0), table.Close())
 	}
 	return m, nil

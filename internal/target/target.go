@@ -126,6 +126,11 @@ func choices() string {
 		"; any other target is -cp PATH Class#method, -cp PATH Main args... or -jar FILE args..."
 }
 
+// Unknown is a word that names no target.
+type Unknown string
+
+func (u Unknown) Error() string { return fmt.Sprintf("unknown target %q: %s", string(u), choices()) }
+
 type parser struct {
 	flags     *flag.FlagSet
 	rest, own []string
@@ -202,7 +207,7 @@ func (p *parser) name(word string) error {
 	case p.classPath != "" && word != "":
 		p.program(class, Target{ClassPath: p.classPath, Class: class})
 	default:
-		return fmt.Errorf("unknown target %q: %s", word, choices())
+		return Unknown(word)
 	}
 	return nil
 }

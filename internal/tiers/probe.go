@@ -14,21 +14,21 @@ type Probe struct {
 	Trace threaded.Observer
 }
 
-func (s Spec) interpreter(machine *vm.VM) *interp.Engine {
+func (s Spec) interpreter(machine *vm.VM, probe Probe) *interp.Engine {
 	e := interp.NewSwitch(machine)
 	if s.Name == "table" {
 		e = interp.NewTable(machine)
 	}
-	if s.Probe.Interpret != nil {
-		return interp.Stepping(machine, s.Probe.Interpret(e.Runner()))
+	if probe.Interpret != nil {
+		return interp.Stepping(machine, probe.Interpret(e.Runner()))
 	}
 	return e
 }
 
-func (s Spec) host(machine *vm.VM, fallback *interp.Engine) *hosted {
+func (s Spec) host(machine *vm.VM, fallback *interp.Engine, probe Probe) *hosted {
 	runner := interp.Runner(runLoop)
-	if s.Probe.Interpret != nil {
-		runner = s.Probe.Interpret(runner)
+	if probe.Interpret != nil {
+		runner = probe.Interpret(runner)
 	}
 	return &hosted{s.Strategy, interp.Stepping(machine, runner), fallback}
 }

@@ -22,7 +22,6 @@ type Spec struct {
 	Threshold int
 	// Strategy is set for an engine of the user's own.
 	Strategy strategy.Strategy
-	Probe    Probe
 }
 
 // kind is an engine, with the keys that it takes.

@@ -22,10 +22,10 @@ type Tiers struct {
 }
 
 // Install gives a VM that has not started its engine.
-func (s Spec) Install(machine *vm.VM) (t *Tiers, err error) {
-	t = &Tiers{Interpreter: s.interpreter(machine), spec: s, machine: machine}
+func (s Spec) Install(machine *vm.VM, probe Probe) (t *Tiers, err error) {
+	t = &Tiers{Interpreter: s.interpreter(machine, probe), spec: s, machine: machine}
 	if s.Strategy != nil {
-		machine.Engine = s.host(machine, t.Interpreter)
+		machine.Engine = s.host(machine, t.Interpreter, probe)
 		return t, nil
 	}
 	switch s.Name {
@@ -35,13 +35,13 @@ func (s Spec) Install(machine *vm.VM) (t *Tiers, err error) {
 		t.Compiler, err = jit.New(machine, jit.Options{Registers: s.Registers, Threshold: s.Threshold, Strict: s.Strict, Fallback: t.Interpreter})
 		if err != nil && !s.Strict {
 			_, _ = fmt.Fprintf(machine.Stderr, "tosvm: running threaded: %v\n", err) // there is nowhere else to say it
-			return Spec{Name: "threaded", Registers: 1, Super: true, Probe: s.Probe}.Install(machine)
+			return Spec{Name: "threaded", Registers: 1, Super: true}.Install(machine, probe)
 		} else if err != nil {
 			return nil, err
 		}
 		machine.Engine = t.Compiler
 	default:
-		t.Threaded = threaded.New(threaded.Options{Registers: s.Registers, Super: s.Super, Looped: s.Name == "closure", Fallback: t.Interpreter, Observe: s.Probe.Trace})
+		t.Threaded = threaded.New(threaded.Options{Registers: s.Registers, Super: s.Super, Looped: s.Name == "closure", Fallback: t.Interpreter, Observe: probe.Trace})
 		machine.Engine = t.Threaded
 	}
 	return t, nil

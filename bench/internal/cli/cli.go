@@ -8,12 +8,15 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/target"
 )
 
 // Lab is what the subcommands share.
 type Lab struct {
 	Stdout, Stderr io.Writer
+	// Strategies are further engines.
+	Strategies []strategy.Strategy
 }
 
 // command is a subcommand. Run defines its flags on the set that it is given, and then parses args.
@@ -28,6 +31,10 @@ func commands() []command {
 		{"bench", "[options] [TARGET...]", "time targets on engines and on other JVMs", (*Lab).bench},
 		{"report", "[options] DIR...", "make tables and plots from the results of bench", (*Lab).report},
 		{"java", "[--engine=SPEC] [java's arguments]", "run a program as tosvm does", (*Lab).java},
+		{"count", "[options] TARGET", "count a target's bytecodes, dispatches and stack traffic", (*Lab).count},
+		{"explain", "[options] TARGET", "show a method's source, bytecode, cache, closures and machine code", (*Lab).explain},
+		{"step", "[options] TARGET", "show the stack before each instruction, as text or as a page", (*Lab).step},
+		{"diverge", "--engine A --engine B TARGET", "find where two engines' frames first differ", (*Lab).diverge},
 	}
 }
 

@@ -1,0 +1,141 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/tos"
+)
+
+// overlap marks the caller's operands that have become the callee's locals, and are now its to change.
+func overlap(caller, callee *Frame) {
+	for i := range caller.Operands {
+		operand := &caller.Operands[i]
+		if j := slices.IndexFunc(callee.Locals, func(s Slot) bool { return s.Position == operand.Position }); j >= 0 {
+			local := &callee.Locals[j]
+			operand.Shared, local.Shared = "the callee's "+local.Name, "the caller's "+operand.Name
+			operand.Type, operand.Value = local.Type, local.Value
+		}
+	}
+}
+
+func (r *recorder) position(fp frames.Frame, slot frames.Slot) int {
+	return int(r.first.SlotOf(fp)+slot+vm.MethodOf(r.first).Span) / frames.SlotSize
+}
+
+// abandoned is the end of a frame that has given up its operands.
+const abandoned frames.Slot = -1
+
+// frame reads a frame. Its operands are valid below end.
+func (r *recorder) frame(t *vm.Thread, fp frames.Frame, pc int, end frames.Slot, operand locate) Frame {
+	m := vm.MethodOf(fp)
+	y, locals := typingOf(m), m.Body().MaxLocals
+	frame := Frame{Method: r.list(m), Header: r.position(fp, m.Local(locals)), Returns: "returns to toslab"}
+	frame.At = slices.IndexFunc(r.Methods[frame.Method].Code, func(in Instruction) bool { return in.PC == pc })
+	if fp != r.first {
+		frame.Returns = returnAddress(callerOf(fp))
+	}
+	kinds := slices.Clone(y.at(fp, pc))
+	if end == abandoned {
+		kinds = kinds[:locals]
+	}
+	for index := locals; index < len(kinds); index++ {
+		kind, home := kinds[index], y.slot(index)
+		slot, bits := Slot{Position: r.position(fp, home), Name: fmt.Sprint("s", index-locals)}, *fp.Word(home)
+		if operand != nil && kind != secondHalf {
+			var o tos.Operand
+			o, bits = operand(index - locals)
+			if slot.Held = held(m, o, home); o.Kind == 0 {
+				kind = unset
+			} else if o.Place == tos.InSlot && o.Slot.IsLocal() {
+				// A result can reach its local ahead of the instruction that stores it.
+				kinds[o.Slot.Index(locals)] = kind
+			}
+		}
+		if home >= end {
+			kind = unset
+		}
+		frame.Operands = append(frame.Operands, slot.with(t, kind, bits))
+	}
+	for index, kind := range kinds[:locals] {
+		slot := Slot{Position: r.position(fp, m.Local(index)), Name: fmt.Sprint("l", index)}
+		if name := m.Class.File.LocalName(&m.Body().Code, index, pc); name != "" && typeNames[kind] != "" && inScope(m, index, pc, name) {
+			slot.Name += " " + printable(name)
+		}
+		frame.Locals = append(frame.Locals, slot.with(t, kind, *fp.Word(m.Local(index))))
+	}
+	return frame
+}
+
+// inScope leaves out the end of a scope, which LocalName includes.
+func inScope(m *vm.Method, index, pc int, name string) bool {
+	return m.Class.File.LocalName(&m.Body().Code, index, pc+1) == name
+}
+
+func returnAddress(caller frames.Frame) string {
+	m := vm.MethodOf(caller)
+	if m.IsNative() {
+		return "returns to the native " + nameOf(m)
+	}
+	return fmt.Sprintf("returns to %s after pc %d", nameOf(m), caller.PC())
+}
+
+func held(m *vm.Method, o tos.Operand, home frames.Slot) string {
+	switch {
+	case o.Kind == 0:
+		return "dropped"
+	case o.Place == tos.Cached:
+		return "cached in " + o.Format(m)
+	case o.Place == tos.Constant:
+		return "a constant"
+	case o.Slot != home:
+		return "read from " + o.Format(m)
+	}
+	return ""
+}
+
+func (s Slot) with(t *vm.Thread, kind bytecode.Kind, bits uint64) Slot {
+	switch s.Type = typeNames[kind]; kind {
+	case unset:
+	case secondHalf:
+		s.Value = "(second half)"
+	case bytecode.Ref:
+		s.Value, s.Root = describe(t, heap.Ref(bits)), s.Held == ""
+	default:
+		s.Value = formatNumber(kind, bits)
+	}
+	return s
+}
+
+// describe names an object by its class and its place in the heap.
+func describe(t *vm.Thread, r heap.Ref) string {
+	if r == 0 {
+		return "null"
+	}
+	defer t.Release(t.Mark())
+	class := t.ClassOf(t.Handle(r))
+	switch {
+	case class.IsArray():
+		return printable(fmt.Sprintf("%s@%x, length %d", vm.TypeName(class.Name), r, t.Heap.Length(r)))
+	case class.Name == "java/lang/String" && !t.GetObject(t.Handle(r), "value").IsNull():
+		return strconv.Quote(shorten(t.String(t.Handle(r)), 30))
+	}
+	return printable(fmt.Sprintf("%s@%x", class.JavaName(), r))
+}
+
+func (r *recorder) list(m *vm.Method) int {
+	if _, ok := r.listed[m]; !ok {
+		listing := Listing{Name: nameOf(m), File: fileOf(m), Code: []Instruction{}}
+		for in := range bytecode.All(m.Body().Bytes) {
+			line := m.Line(in.PC)
+			listing.Code = append(listing.Code, Instruction{in.PC, line, disassemble(m, in), r.sources.line(m, line)})
+		}
+		r.listed[m], r.Methods = len(r.Methods), append(r.Methods, listing)
+	}
+	return r.listed[m]
+}

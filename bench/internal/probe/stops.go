@@ -1,0 +1,252 @@
+package probe
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tosvm/tosvm/engine/interp"
+	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/tiers"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// stop is a frame at a place where every engine has it in plain form: a call, a
+// method's entry or the head of a loop. It holds nothing that two VMs need differ in.
+type stop struct {
+	place  *place
+	values []value
+}
+
+// place is where a stop is, and what its values are.
+type place struct {
+	method, file, what string
+	pc, line           int
+	names              []string
+	slots              []frames.Slot
+	kinds              []bytecode.Kind
+}
+
+// value is a number's bits, or an object's class and an array's length.
+type value struct {
+	bits  uint64
+	class string
+}
+
+func (p *place) is(other *place) bool {
+	return p.pc == other.pc && p.what == other.what && p.method == other.method
+}
+
+func (s stop) equals(other stop) bool {
+	return s.place.is(other.place) && slices.Equal(s.values, other.values)
+}
+
+// batchSize keeps the hand-overs between a VM and its reader rare.
+const batchSize = 1024
+
+// stream is the stops of a subject that runs meanwhile. The last one is its end.
+type stream struct {
+	session *session
+	batches chan []stop
+	// failure is why the target was never called. It can be read when there are no more stops.
+	failure error
+	unread  []stop
+
+	// These belong to the watched thread.
+	batch      []stop
+	last       stop
+	places     map[placeKey]*place
+	classNames map[*vm.Class]string
+	// jump is the instruction that the interpreter was last left to run.
+	jump vm.Site
+}
+
+type placeKey struct {
+	method *vm.Method
+	pc     int
+	what   string
+}
+
+func newStream(subject Subject) (x *stream, err error) {
+	x = &stream{batches: make(chan []stop, 2), places: map[placeKey]*place{}, classNames: map[*vm.Class]string{}}
+	output := new(digest)
+	subject.Output = output
+	if x.session, err = newSession(subject, tiers.Probe{Interpret: x.interpret}); err != nil {
+		return nil, err
+	}
+	x.session.watching, x.session.VM.Watch.Poll = (*vm.Thread).RequestPoll, x.poll
+	go func() {
+		defer close(x.batches)
+		err := x.session.run()
+		ending := x.session.outcome()
+		if x.session.begun.Load() == nil {
+			x.failure = err
+		} else if err != nil {
+			ending = printable(strings.TrimPrefix(err.Error(), subject.Target.Name+": "))
+		}
+		x.session.close()
+		end := stop{&place{what: "the end", pc: -1, names: []string{"outcome", "output"}, kinds: []bytecode.Kind{unset, unset}}, []value{{class: ending}, {class: output.String()}}}
+		x.batches <- append(x.batch, end)
+	}()
+	return x, nil
+}
+
+func (x *stream) next() (s stop, ok bool) {
+	if len(x.unread) == 0 {
+		if x.unread, ok = <-x.batches; !ok {
+			return s, false
+		}
+	}
+	s, x.unread = x.unread[0], x.unread[1:]
+	return s, true
+}
+
+func (x *stream) close() {
+	_ = x.session.VM.Halt(errEnough) // what it returns is for a Java thread
+	for range x.batches {
+	}
+}
+
+// poll serves the engines that poll at the head of a loop, and every entry.
+func (x *stream) poll(t *vm.Thread) {
+	fp := t.Top()
+	m := vm.MethodOf(fp)
+	switch {
+	case !t.Watched:
+		return
+	case m == nil || m.IsNative():
+	case vm.Entering(fp):
+		x.entry(t, fp)
+	case interp.Runs(m):
+		return // it has yet to jump, and would never get to if it had to poll again
+	default:
+		x.loopHead(t, fp, fp.PC())
+	}
+	t.RequestPoll()
+}
+
+// interpret serves the interpreters and the strategies, which leave their loops before they jump back.
+func (x *stream) interpret(loop interp.Runner) interp.Runner {
+	return func(t *vm.Thread, fp, sp frames.Frame, pc int) (frames.Frame, int) {
+		if !t.Watched {
+			return loop(t, fp, sp, pc)
+		}
+		m := vm.MethodOf(fp)
+		if x.jump.Frame == fp && x.jump.Method == m && pc <= x.jump.PC {
+			if def := bytecode.Op(m.Body().Bytes[x.jump.PC]).Def(); def.Traits.Has(bytecode.Branches) || def.Format == bytecode.Cases {
+				x.loopHead(t, fp, pc)
+			}
+		}
+		t.RequestPoll()
+		sp, pc = loop(t, fp, sp, pc)
+		x.jump = vm.Site{Method: m, PC: pc, Frame: fp}
+		return sp, pc
+	}
+}
+
+func (x *stream) loopHead(t *vm.Thread, fp frames.Frame, pc int) {
+	// Only some engines tell a jump to a handler from a throw.
+	if !slices.ContainsFunc(vm.MethodOf(fp).Body().Handlers, func(h classfile.Handler) bool { return int(h.Target) == pc }) {
+		x.add(t, fp, pc, "the head of a loop", math.MaxInt32)
+	}
+}
+
+func (x *stream) entry(t *vm.Thread, fp frames.Frame) {
+	m, caller := vm.MethodOf(fp), fp.Caller()
+	// Some engines put a getter or an intrinsic in the place of its call.
+	if code := m.Body().Bytes; len(code) == 0 || m.Body().Intrinsic != bytecode.Nop || len(code) == 5 && bytecode.Op(code[1]) == bytecode.Getfield {
+		return
+	}
+	if from := vm.MethodOf(caller); from != nil && !from.IsNative() {
+		x.add(t, caller, caller.PC(), "a call", caller.SlotOf(fp)-m.Span)
+	}
+	x.add(t, fp, 0, "the entry", 0)
+}
+
+// add records a frame's live slots below end.
+func (x *stream) add(t *vm.Thread, fp frames.Frame, pc int, what string, end frames.Slot) {
+	key := placeKey{vm.MethodOf(fp), pc, what}
+	if x.places[key] == nil {
+		x.places[key] = x.newPlace(key, end)
+	}
+	s := stop{x.places[key], make([]value, len(x.places[key].slots))}
+	for i, slot := range s.place.slots {
+		s.values[i] = x.valueOf(t, s.place.kinds[i], *fp.Word(slot))
+	}
+	// A frame that moves to another tier polls in both.
+	if x.last.place != nil && s.equals(x.last) {
+		return
+	}
+	if x.last, x.batch = s, append(x.batch, s); len(x.batch) == batchSize {
+		t.Block(func() { x.batches <- x.batch })
+		x.batch = make([]stop, 0, batchSize)
+	}
+}
+
+func (x *stream) newPlace(key placeKey, end frames.Slot) *place {
+	m, y, locals := key.method, typingOf(key.method), key.method.Body().MaxLocals
+	p := &place{method: x.className(m.Class) + "." + printable(m.Name+m.Descriptor), file: fileOf(m), what: key.what, pc: key.pc, line: m.Line(key.pc)}
+	for index, kind := range y.kinds[key.pc] {
+		name := fmt.Sprint("operand ", index-locals)
+		if index < locals {
+			name = strings.TrimSpace(fmt.Sprint("local ", index, " ", printable(m.Class.File.LocalName(&m.Body().Code, index, key.pc))))
+		}
+		// A subroutine may have put a number where a reference was.
+		uncertain := kind == bytecode.Ref && m.Body().Subroutines
+		if typeNames[kind] != "" && !uncertain && y.slot(index) < end && (index >= locals || y.live[key.pc][index]) {
+			p.names, p.slots, p.kinds = append(p.names, name), append(p.slots, y.slot(index)), append(p.kinds, kind)
+		}
+	}
+	return p
+}
+
+// className leaves out what tells hidden classes apart.
+func (x *stream) className(c *vm.Class) string {
+	name, ok := x.classNames[c]
+	if !ok {
+		if name = c.JavaName(); c.Hidden {
+			name, _, _ = strings.Cut(name, "/")
+			name = strings.TrimRight(name, "0123456789")
+		} else if c.IsArray() {
+			name = vm.TypeName(c.Name)
+		}
+		name = printable(name)
+		x.classNames[c] = name
+	}
+	return name
+}
+
+func (x *stream) valueOf(t *vm.Thread, kind bytecode.Kind, bits uint64) value {
+	if kind.Slots() == 1 {
+		bits = uint64(uint32(bits))
+	}
+	switch {
+	case kind == bytecode.Float && math.IsNaN(float64(math.Float32frombits(uint32(bits)))):
+		return value{class: "NaN"} // Java leaves its bits open
+	case kind == bytecode.Double && math.IsNaN(math.Float64frombits(bits)):
+		return value{class: "NaN"}
+	case kind != bytecode.Ref:
+		return value{bits: bits}
+	case bits == 0:
+		return value{class: "null"}
+	}
+	class := t.VM.ClassAt(t.Heap.Class(heap.Ref(bits)))
+	if class.IsArray() {
+		return value{uint64(t.Heap.Length(heap.Ref(bits))), x.className(class)}
+	}
+	return value{class: x.className(class)}
+}
+
+func (v value) format(kind bytecode.Kind) string {
+	switch {
+	case kind == bytecode.Ref && strings.HasSuffix(v.class, "[]"):
+		return fmt.Sprintf("%s of length %d", v.class, v.bits)
+	case v.class != "":
+		return v.class
+	}
+	return formatNumber(kind, v.bits)
+}

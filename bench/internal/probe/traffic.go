@@ -1,0 +1,74 @@
+package probe
+
+import (
+	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/flow"
+	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/tos"
+)
+
+// traffic is the reads and writes of the operand stack's slots. A long or a double is one value.
+// Arguments stay where they are, so a call reads only its receiver, and a return writes its result.
+type traffic struct{ loads, stores int }
+
+// trafficOfInstruction is for an engine that keeps every operand in its slot.
+func trafficOfInstruction(m *vm.Method, in bytecode.Instruction) traffic {
+	if _, leaves, ok := in.Op.Shuffle(); ok {
+		moves := 0
+		for to, from := range []byte(leaves) {
+			if to != int(from) {
+				moves++
+			}
+		}
+		return traffic{moves, moves}
+	}
+	op := in.Op
+	if op.Def().Traits.Has(bytecode.Links) {
+		if link, ok := m.Linked(in); ok {
+			op = link.Op
+		}
+	}
+	switch def := op.Def(); {
+	case op == bytecode.ObjectInit:
+		return traffic{}
+	case op == bytecode.Multianewarray:
+		return traffic{in.Value, 1}
+	case def.Traits.Has(bytecode.Calls):
+		return trafficOfCall(op)
+	case def.Traits.Has(bytecode.Returns):
+		return traffic{len(def.In), len(def.In)}
+	case def.Traits.Has(bytecode.Variable):
+		pops, pushes := flow.Effect(m.Pool(), in)
+		return traffic{min(pops, 2), min(pushes.Slots(), 1)}
+	default:
+		return traffic{len(def.In), len(def.Out)}
+	}
+}
+
+func trafficOfCall(op bytecode.Op) traffic {
+	if op == bytecode.CallStatic || op == bytecode.Invokestatic || op == bytecode.Invokedynamic {
+		return traffic{}
+	}
+	return traffic{loads: 1}
+}
+
+func trafficOfStep(m *vm.Method, s *tos.Step) (t traffic) {
+	switch traits := s.Op.Def().Traits; {
+	case traits.Has(bytecode.Links) || s.Op == bytecode.Monitorenter:
+		return trafficOfInstruction(m, bytecode.Decode(m.Body().Bytes, int(s.At.PC)))
+	case traits.Has(bytecode.Calls):
+		return trafficOfCall(s.Op)
+	case traits.Has(bytecode.Returns):
+		t.stores = len(s.Inputs())
+	}
+	onStack := func(o tos.Operand) bool { return o.Kind != 0 && o.Place == tos.InSlot && !o.Slot.IsLocal() }
+	for _, in := range s.Inputs() {
+		if onStack(in) {
+			t.loads++
+		}
+	}
+	if onStack(s.Out) {
+		t.stores++
+	}
+	return t
+}
