@@ -45,7 +45,7 @@ func effects(s *analysis.Study) (sections []section) {
 		marks[i] = append(marks[i], newMark(s, describe(e), e.Contrast, outcome.Tone.color()))
 	}
 	for i := range sections {
-		sections[i].Figures = []figure{forest(marks[i], "time after the change, with the time before as 1")}
+		sections[i].Figures = []figure{forest(marks[i], "time after the change, with the time before as 1", "target")}
 	}
 	return sections
 }
@@ -83,7 +83,7 @@ func interactions(s *analysis.Study) []section {
 	if marks == nil {
 		return nil
 	}
-	sec.Figures = []figure{forest(marks, "time after both changes, with the product of their effects as 1")}
+	sec.Figures = []figure{forest(marks, "time after both changes, with the product of their effects as 1", "target")}
 	return []section{sec}
 }
 
@@ -121,6 +121,6 @@ func builds(s *analysis.Study) []section {
 	if marks == nil {
 		return nil
 	}
-	sec.Figures = []figure{plotMarks(marks, "ratio of times", "build")}
+	sec.Figures = []figure{forest(marks, "ratio of times", "build")}
 	return []section{sec}
 }

@@ -28,9 +28,8 @@ func newMark(s *analysis.Study, name string, c analysis.Contrast, color color.Co
 	return m
 }
 
-func forest(marks []mark, axis string) figure { return plotMarks(marks, axis, "target") }
-
-func plotMarks(marks []mark, axis, part string) figure {
+// forest plots marks whose parts are targets, or builds.
+func forest(marks []mark, axis, part string) figure {
 	const rowHeight, frameHeight, width = 17, 80, 680
 	p := newPlot()
 	low, high := 1.0, 1.0
@@ -76,11 +75,14 @@ func (marks rows) Plot(c draw.Canvas, p *plot.Plot) {
 		if m.mean.Bounded() {
 			from, to, line := x(max(m.mean.Low, p.X.Min)), x(min(m.mean.High, p.X.Max)), draw.LineStyle{Color: m.color, Width: 1.4}
 			c.StrokeLine2(line, from, level, to, level)
-			c.StrokeLine2(line, from, level-5, from, level+5)
-			c.StrokeLine2(line, to, level-5, to, level+5)
+			for _, end := range []float64{m.mean.Low, m.mean.High} {
+				if p.X.Min <= end && end <= p.X.Max {
+					c.StrokeLine2(line, x(end), level-5, x(end), level+5)
+				}
+			}
 		}
 		dot(m.mean.Center, m.color, 3.8)
-		c.FillText(style, vg.Point{X: c.Max.X + figureRoom, Y: level}, digits(m.mean.Center))
+		c.FillText(style, vg.Point{X: c.Max.X + figureRoom, Y: level + style.FontExtents().Descent/2}, digits(m.mean.Center))
 	}
 }
 

@@ -20,16 +20,18 @@ func digits(x float64) string {
 }
 
 // scaled writes a number in the largest of some units, each a thousand times the one before.
-func scaled(x float64, units ...string) string {
+func scaled(x float64, write func(float64) string, units ...string) string {
 	for ; x >= 999.5 && len(units) > 1; units = units[1:] {
 		x /= 1000
 	}
-	return digits(x) + units[0]
+	return write(x) + units[0]
 }
 
-func duration(nanos float64) string { return scaled(nanos, " ns", " µs", " ms", " s") }
+func timeUnits() []string { return []string{" ns", " µs", " ms", " s"} }
 
-func count(n float64) string { return scaled(n, "", " k", " M", " G") }
+func duration(nanos float64) string { return scaled(nanos, digits, timeUnits()...) }
+
+func count(n float64) string { return scaled(n, digits, "", " k", " M", " G") }
 
 func interval(r analysis.Ratio) string {
 	if !r.Bounded() {

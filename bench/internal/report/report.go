@@ -96,7 +96,9 @@ func (r Report) Save(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	write := func(name, content string) error { return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644) }
+	write := func(name, content string) error {
+		return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644)
+	}
 	if err := errors.Join(write(Page, r.HTML), write(markdownFile, r.Markdown)); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/tosvm/tosvm/bench/internal/results"
 )
 
-const unsettledMark = " ~"
+const unsettledMark = "~ "
 
 // byTarget has a table of sides and targets for each thing that is measured.
 func byTarget(s *analysis.Study) []section {
@@ -78,7 +78,7 @@ func (sec *section) addColumns(s *analysis.Study, suffix string, write func(resu
 			if s.Failed(c) {
 				content = cell{"FAILED", failed}
 			} else if unrest(c) != "" && content.Text != missing {
-				content.Text += unsettledMark
+				content.Text = unsettledMark + content.Text
 				sec.Notes = []string{"A ~ marks a time that never settled. The report shows its curve, and a longer --warmup may help."}
 			}
 			t.Rows[i] = append(t.Rows[i], content)

@@ -56,7 +56,7 @@ func warmupFigure(s *analysis.Study, target string) (figure, bool) {
 		if len(curves) == 0 || strings.HasSuffix(side, results.Twin) {
 			continue
 		}
-		typical := func(c results.Curve) float64 { return analysis.Mean(c.Measured()).Center }
+		typical := func(c results.Curve) float64 { return slices.Sorted(slices.Values(c.Measured()))[len(c.Measured())/2] }
 		slices.SortFunc(curves, func(a, b results.Curve) int { return cmp.Compare(typical(a), typical(b)) })
 		warm, measured := points(curves[len(curves)/2])
 		color := family(s, side)
@@ -68,10 +68,10 @@ func warmupFigure(s *analysis.Study, target string) (figure, bool) {
 		return figure{}, false
 	}
 	p.Title.Text, p.X.Label.Text = label(target), "call"
-	logarithmic(&p.X, 1, max(p.X.Max, 4), 5, func(x float64) string { return fmt.Sprint(x) })
-	logarithmic(&p.Y, p.Y.Min, p.Y.Max, 7, duration)
+	logarithmic(&p.X, 1, max(p.X.Max, 4), 7, func(x float64) string { return fmt.Sprint(x) })
+	logarithmic(&p.Y, p.Y.Min, p.Y.Max, 8, func(x float64) string { return scaled(x, plain, timeUnits()...) })
 	p.Add(endLabels{names, ends, s})
-	return figure{p, 300, 230}, true
+	return figure{p, 400, 250}, true
 }
 
 // points returns the warm-up, up to the first measured call, and the measured calls. It thins a

@@ -1,0 +1,179 @@
+package bench_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tosvm/tosvm/bench"
+	"github.com/tosvm/tosvm/internal/cases"
+	"github.com/tosvm/tosvm/internal/tiers"
+)
+
+// With this variable the tests' executable is toslab.
+const beToslab = "BENCH_TEST_BE_TOSLAB"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(beToslab) != "" {
+		bench.Main()
+	}
+	m.Run()
+}
+
+// lab is a folder to run toslab in.
+type lab struct {
+	*testing.T
+	dir, self, classes string
+}
+
+func newLab(t *testing.T) lab {
+	t.Parallel()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	classes, err := cases.Build("testdata/Subjects")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lab{t, t.TempDir(), self, classes}
+}
+
+// command takes a line in which QUICK stands for the options of a short experiment, CP for the class path of
+// the subjects, and SWAYED for a peer that gives wrong answers.
+func (l lab) command(line string) *exec.Cmd {
+	words := strings.Fields(strings.ReplaceAll(line, "QUICK", "--warmup 0 --time 0 --engine switch"))
+	for i, word := range words {
+		words[i] = strings.NewReplacer("CP", "-cp", "SWAYED", "'"+l.self+"' java -Danswer=wrong").Replace(word)
+	}
+	if i := slices.Index(words, "-cp"); i >= 0 {
+		words = slices.Insert(words, i+1, l.classes)
+	}
+	c := exec.CommandContext(l.Context(), l.self, words...)
+	c.Dir, c.Env = l.dir, append(os.Environ(), beToslab+"=1")
+	return c
+}
+
+func (l lab) run(line string, status int, wanted ...string) string {
+	l.Helper()
+	c := l.command(line)
+	output, err := c.CombinedOutput()
+	if c.ProcessState.ExitCode() != status {
+		l.Fatalf("toslab %s: %v, want the status %d\n%s", line, err, status, output)
+	}
+	l.contains(string(output), wanted...)
+	return string(output)
+}
+
+func (l lab) contains(text string, wanted ...string) {
+	l.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			l.Errorf("no %q in\n%s", want, text)
+		}
+	}
+}
+
+func (l lab) file(name string) string {
+	content, _ := os.ReadFile(filepath.Join(l.dir, name)) // a missing file has none of what is wanted
+	return string(content)
+}
+
+func (l lab) processes(dir string) int {
+	return strings.Count(l.file(dir+"/results.txt"), "\nBenchmark")
+}
+
+func TestEnginesListsWhatTiersHas(t *testing.T) {
+	l := newLab(t)
+	all, interpreters := strings.Fields(l.run("engines", 0)), strings.Fields(l.run("engines --interpreters", 0))
+	for _, spec := range tiers.All() {
+		if !slices.Contains(all, spec.String()) || slices.Contains(interpreters, spec.String()) == spec.Compiles() {
+			t.Errorf("%s is misplaced in %v and %v", spec, all, interpreters)
+		}
+	}
+}
+
+func TestAnExperimentAndItsReport(t *testing.T) {
+	l := newLab(t)
+	const sides = " --rounds 2 QUICK --engine threaded,tos=0 --engine threaded --peer xint "
+	l.run("bench --out a"+sides+"Trees", 0, "tos 0 → 1", "switch+again", "hotspot-xint", "Noise:", "cycles and branch misses")
+	l.contains(l.file("a/results.txt"), "toslab-format: 1\n", "\ncpu: ", "\ngo: go", "\njdk: ", "\ncommit: ", "\nBenchmarkTarget/name=Trees/engine=threaded,tos=1,super=on\t")
+	l.contains(l.file("a/calls.jsonl"), `"warmup":1`)
+	l.run("bench --out a"+sides+"Trees", 0, "has this experiment already")
+	if n := l.processes("a"); n != 10 {
+		t.Errorf("five sides in two rounds took %d processes", n)
+	}
+	l.run("bench --out b"+sides+"CP Main#sum", 0)
+	l.run("report a b --against xint --out joined", 0, "Time with hotspot-xint as 1, as the geometric mean of 2 targets")
+	l.contains(l.file("joined/report.html"), "<svg", "Main#sum", "Warm-up")
+	l.contains(l.file("joined/report.md"), "## Effect of stack caching")
+	l.run("report --format markdown --against threaded a", 0, "Time with threaded,tos=1,super=on as 1", "| engine")
+	l.run("report --against c2 a", 1, "the sides are switch; threaded")
+}
+
+func TestFailuresAreShownAndNeverRanked(t *testing.T) {
+	l := newLab(t)
+	output := l.run("bench --out a --rounds 1 QUICK --peer SWAYED CP Main#sum Main#throwing Main#exiting Main#changing Main#swayed Main 0", 1,
+		"as 1, on Main#sum.", "IllegalStateException: no <b>luck</b>", "exited before it had been measured",
+		"the first call returned 0, and a later one 1", `wrong answer: "wrong", where HotSpot`, `wrong answer: "wrong\n", where HotSpot`)
+	if strings.Contains(output, "Main#swayed FAILED on switch") || strings.Contains(l.file("a/report.html"), "<b>") {
+		t.Errorf("a right answer failed, or the page took a message for markup:\n%s", output)
+	}
+	l.run("bench --out b --rounds 1 QUICK --any-answer CP Main#changing", 0)
+	l.run("bench --out c --rounds 1 QUICK --any-answer CP Main 3", 1, "exit status 3", "no ranking")
+	l.run("bench --out d --rounds 3 QUICK --any-answer --timeout 200ms CP Main#stuck", 1, "hung")
+}
+
+func TestInterruptionLosesNothing(t *testing.T) {
+	l := newLab(t)
+	const experiment = "bench --out a --rounds 6 QUICK --time 50ms CP Main#sum"
+	c := l.command(experiment)
+	if err := c.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(2 * time.Minute); l.processes("a") == 0 && time.Now().Before(deadline); {
+		time.Sleep(5 * time.Millisecond)
+	}
+	if err := c.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := c.Wait(); c.ProcessState.ExitCode() != 130 {
+		t.Fatal(err)
+	}
+	before := l.file("a/results.txt")
+	l.run(experiment, 0, "Resuming")
+	if after := l.file("a/results.txt"); !strings.HasPrefix(after, before) || l.processes("a") != 12 {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+}
+
+func TestTargetsThatDifferInOptionsStayApart(t *testing.T) {
+	l := newLab(t)
+	l.run("bench --rounds 1 QUICK CP Main#swayed -Danswer=other Main#swayed", 0, "mean of 2 targets", "-Danswer=other Main#swayed", "toslab-results/")
+}
+
+func TestMistakesGetTheValidChoices(t *testing.T) {
+	l := newLab(t)
+	for line, want := range map[string]string{
+		"bnech":                         "engines, ",
+		"bench Seive":                   "Recursion, Sieve",
+		"bench --engine thraeded":       "closure, threaded",
+		"bench --engine threaded,tso=1": "takes tos, super",
+		"bench --peer c3":               "xint, c1, c2",
+		"bench --rounds 0":              "from 1 to",
+		"bench --time -1s":              "negative",
+		"bench CP Main#smu":             "Main#sum, Main#swayed",
+		"bench CP Mian":                 "no class Mian",
+		"report":                        "needs a folder",
+		"report nowhere":                "no results",
+	} {
+		l.run(line, 1, want)
+	}
+	if left, _ := os.ReadDir(l.dir); len(left) > 0 {
+		t.Errorf("mistakes left %v behind", left)
+	}
+}
