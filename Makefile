@@ -18,14 +18,15 @@ run: build jdk
 	@bin/toslab report --format brief bin/demo 2>/dev/null
 
 # The tables of BENCHMARKS.md and the plot of the README. BENCH adds options and targets.
-STUDY ?= toslab-results/study
+REVISION = $(shell git describe --always --dirty 2>/dev/null)
+STUDY ?= toslab-results/study-$(REVISION)
 study: build jdk
 	bin/toslab bench --out $(STUDY) --peer xint --peer c1 --peer c2 $(BENCH) >/dev/null
 	bin/toslab report --against xint $(STUDY)
 	cp $(STUDY)/speeds.svg docs/speeds.svg
 
 # The interpreters again, from executables that differ only in the order of their functions.
-PLACEMENT ?= toslab-results/placement
+PLACEMENT ?= toslab-results/placement-$(REVISION)
 SEEDS ?= 1 2 3 4 5 6 7 8
 placement: jdk
 	@set -e; for seed in $(SEEDS); do \

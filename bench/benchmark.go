@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/machine"
 	"github.com/tosvm/tosvm/internal/target"
 	"github.com/tosvm/tosvm/internal/tiers"
@@ -14,17 +15,20 @@ import (
 // compilerWarmup is how long a workload runs untimed on an engine that compiles. Any other gets one call.
 const compilerWarmup = 500 * time.Millisecond
 
-// Benchmark times each built-in workload on each engine, in a fresh VM, and checks every answer.
+// Benchmark times each built-in workload on each engine and strategy, in a fresh VM, and checks every answer.
 // The names suit benchstat: name=Sieve/engine=threaded/tos=1/super=on.
-func Benchmark(b *testing.B) {
+func Benchmark(b *testing.B, strategies ...strategy.Strategy) {
+	if err := tiers.CheckNames(strategies); err != nil {
+		b.Fatal(err)
+	}
 	workloads, err := target.Workloads()
 	if err != nil {
 		b.Fatal(err)
 	}
 	for _, workload := range workloads {
-		for _, spec := range tiers.All() {
+		for _, spec := range tiers.All(strategies...) {
 			b.Run("name="+workload.Name+"/engine="+strings.ReplaceAll(spec.String(), ",", "/"), func(b *testing.B) {
-				if err := benchmark(b, workload, spec); err != nil {
+				if err := benchmark(b, workload, spec, strategies); err != nil {
 					b.Fatal(err)
 				}
 			})
@@ -32,11 +36,12 @@ func Benchmark(b *testing.B) {
 	}
 }
 
-func benchmark(b *testing.B, workload target.Target, spec tiers.Spec) error {
+func benchmark(b *testing.B, workload target.Target, spec tiers.Spec, strategies []strategy.Strategy) error {
 	config, err := workload.Config(spec.String())
 	if err != nil {
 		return err
 	}
+	config.Strategies = strategies
 	m, err := machine.New(config)
 	if err != nil {
 		return err

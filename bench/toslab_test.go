@@ -19,7 +19,7 @@ const beToslab = "BENCH_TEST_BE_TOSLAB"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(beToslab) != "" {
-		bench.Main()
+		bench.Main(right, wrong)
 	}
 	m.Run()
 }
@@ -46,12 +46,16 @@ func newLab(t *testing.T) lab {
 // command takes a line in which QUICK stands for the options of a short experiment, CP for the class path of
 // the subjects, and SWAYED for a peer that gives wrong answers.
 func (l lab) command(line string) *exec.Cmd {
-	words := strings.Fields(strings.ReplaceAll(line, "QUICK", "--warmup 0 --time 0 --engine switch"))
-	for i, word := range words {
-		words[i] = strings.NewReplacer("CP", "-cp", "SWAYED", "'"+l.self+"' java -Danswer=wrong").Replace(word)
+	long := map[string][]string{
+		"QUICK":  {"--warmup=0", "--time=0", "--engine=switch"},
+		"CP":     {"-cp", l.classes},
+		"SWAYED": {"'" + l.self + "' java -Danswer=wrong"},
 	}
-	if i := slices.Index(words, "-cp"); i >= 0 {
-		words = slices.Insert(words, i+1, l.classes)
+	var words []string
+	for word := range strings.FieldsSeq(line) {
+		if words = append(words, long[word]...); long[word] == nil {
+			words = append(words, word)
+		}
 	}
 	c := exec.CommandContext(l.Context(), l.self, words...)
 	c.Dir, c.Env = l.dir, append(os.Environ(), beToslab+"=1")
@@ -130,7 +134,7 @@ func TestFailuresAreShownAndNeverRanked(t *testing.T) {
 
 func TestInterruptionLosesNothing(t *testing.T) {
 	l := newLab(t)
-	const experiment = "bench --out a --rounds 6 QUICK --time 50ms CP Main#sum"
+	const experiment = "bench --out a --rounds 8 QUICK --time 50ms CP Main#sum"
 	c := l.command(experiment)
 	if err := c.Start(); err != nil {
 		t.Fatal(err)
@@ -146,7 +150,7 @@ func TestInterruptionLosesNothing(t *testing.T) {
 	}
 	before := l.file("a/results.txt")
 	l.run(experiment, 0, "Resuming")
-	if after := l.file("a/results.txt"); !strings.HasPrefix(after, before) || l.processes("a") != 12 {
+	if after := l.file("a/results.txt"); !strings.HasPrefix(after, before) || l.processes("a") != 16 {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 }

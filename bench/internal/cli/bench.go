@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"time"
 
@@ -48,10 +47,10 @@ func (lab *Lab) bench(flags *flag.FlagSet, args []string) error {
 	if err := lab.publish([]string{*dir}, *dir, "", "text"); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(samples, func(s results.Sample) bool {
-		return s.Failure != "" && plan.Sides.Has(s.Side) && plan.Targets.Has(s.Target)
-	}) {
-		return errors.New("a target failed")
+	for _, s := range samples {
+		if s.Failure != "" && plan.Sides.Has(s.Side) && plan.Targets.Has(s.Target) {
+			return errors.New(results.OneLine(fmt.Sprintf("%s failed on %s: %s", s.Target, s.Side, s.Failure)))
+		}
 	}
 	return nil
 }

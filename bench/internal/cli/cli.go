@@ -10,6 +10,7 @@ import (
 
 	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/target"
+	"github.com/tosvm/tosvm/internal/tiers"
 )
 
 // Lab is what the subcommands share.
@@ -56,6 +57,9 @@ func (lab *Lab) Run(args []string) int {
 }
 
 func (lab *Lab) dispatch(args []string) error {
+	if err := tiers.CheckNames(lab.Strategies); err != nil {
+		return err
+	}
 	if len(args) == 0 {
 		usage(lab.Stderr)
 		return exitStatus(1)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tosvm/tosvm/internal/launcher"
+	"github.com/tosvm/tosvm/internal/machine"
 	"github.com/tosvm/tosvm/internal/tiers"
 )
 
@@ -16,7 +17,7 @@ func (lab *Lab) engines(flags *flag.FlagSet, args []string) error {
 	if flags.NArg() > 0 {
 		return fmt.Errorf("engines takes no argument, and got %q", flags.Arg(0))
 	}
-	for _, spec := range tiers.All() {
+	for _, spec := range tiers.All(lab.Strategies...) {
 		if !*interpreters || !spec.Compiles() {
 			fmt.Fprintln(lab.Stdout, spec)
 		}
@@ -26,5 +27,5 @@ func (lab *Lab) engines(flags *flag.FlagSet, args []string) error {
 
 // java is what bench starts for each measurement, so an installed toslab needs no tosvm beside it.
 func (lab *Lab) java(_ *flag.FlagSet, args []string) error {
-	return exitStatus(launcher.Main(args, nil))
+	return exitStatus(launcher.Main(args, func(config *machine.Config) { config.Strategies = lab.Strategies }))
 }

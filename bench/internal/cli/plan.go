@@ -85,12 +85,12 @@ func (lab *Lab) sides(ctx context.Context, java, engines, peers []string) (sides
 		}
 	}
 	if engines == nil {
-		for _, spec := range tiers.All() {
+		for _, spec := range tiers.All(lab.Strategies...) {
 			engines = append(engines, spec.String())
 		}
 	}
 	for _, text := range engines {
-		spec, err := tiers.Parse(text)
+		spec, err := tiers.Parse(text, lab.Strategies...)
 		if err != nil {
 			return nil, err
 		}

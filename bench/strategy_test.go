@@ -1,0 +1,73 @@
+package bench_test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/tosvm/tosvm/bench"
+	"github.com/tosvm/tosvm/engine/strategy"
+	"github.com/tosvm/tosvm/frames"
+)
+
+// adder knows only ladd, and takes only the methods of the unnamed package.
+type adder struct {
+	name string
+	slip uint64
+}
+
+var right, wrong = adder{"right", 0}, adder{"wrong", 1}
+
+func (a adder) Name() string { return a.name }
+
+func (a adder) Prepare(m strategy.Method) strategy.Loop {
+	const ladd = 0x61
+	if strings.Contains(m.Class, ".") {
+		return nil
+	}
+	return func(_ strategy.Thread, f frames.Frame, pc int, top frames.Slot) (int, frames.Slot) {
+		if m.Code[pc] != ladd {
+			return pc, top
+		}
+		*f.Word(top - 4) += *f.Word(top - 2) + a.slip
+		return pc + 1, top - 2
+	}
+}
+
+// With this variable the tests' executable is that of a user with two strategies.
+const beUser = "BENCH_TEST_BE_USER"
+
+func TestOfAUser(t *testing.T) {
+	if os.Getenv(beUser) == "" {
+		t.Skip("TestStrategiesUnderGoTest runs it, and expects it to fail")
+	}
+	bench.Test(t, right)
+	bench.Test(t, wrong)
+}
+
+func BenchmarkOfAUser(b *testing.B) {
+	if os.Getenv(beUser) != "" {
+		bench.Benchmark(b, right, wrong)
+	}
+}
+
+func TestStrategiesUnderGoTest(t *testing.T) {
+	l := newLab(t)
+	goTest := func(args ...string) string {
+		c := exec.CommandContext(t.Context(), l.self, args...)
+		c.Env = append(os.Environ(), beUser+"=1")
+		output, _ := c.CombinedOutput() // the output tells
+		return string(output)
+	}
+	l.contains(goTest("-test.v", "-test.run=TestOfAUser/./core/^integer-edges$"), "--- PASS: TestOfAUser/right/core/integer-edges", "--- FAIL: TestOfAUser/wrong/core/integer-edges")
+	l.contains(goTest("-test.run=^$", "-test.benchtime=1x", "-test.bench=OfAUser/Trees/(right|wrong|threaded)/tos=1/super=on"),
+		"/name=Trees/engine=threaded/tos=1/super=on", "/name=Trees/engine=right", "ns/op", "--- FAIL: BenchmarkOfAUser/name=Trees/engine=wrong", "wrong answer")
+}
+
+func TestStrategiesInToslab(t *testing.T) {
+	l := newLab(t)
+	l.run("engines", 0, "\nright\nwrong\n")
+	l.run("bench --engine rihgt", 1, "right, wrong")
+	l.run("bench --rounds 1 QUICK --engine right --engine wrong CP Main#sum", 1, "switch → right", `Main#sum FAILED on wrong: wrong answer: "500500"`)
+}
