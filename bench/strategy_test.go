@@ -30,8 +30,9 @@ func (a adder) Prepare(m strategy.Method) strategy.Loop {
 		if m.Code[pc] != ladd {
 			return pc, top
 		}
-		*f.Word(top - 4) += *f.Word(top - 2) + a.slip
-		return pc + 1, top - 2
+		top -= 2 * frames.SlotSize
+		*f.Word(top - 2*frames.SlotSize) += *f.Word(top) + a.slip
+		return pc + 1, top
 	}
 }
 

@@ -69,7 +69,7 @@ func (lab *Lab) measure(ctx context.Context, e *experiment.Experiment, plan resu
 	case len(journal.Samples) > 0:
 		fmt.Fprintf(lab.Stderr, "Resuming in %s: %d processes are done, and %d remain.\n", dir, len(journal.Samples), len(turns))
 	default:
-		estimate := (time.Duration(e.Rounds) * e.RoundTime()).Round(time.Second)
+		estimate := max(time.Duration(e.Rounds)*e.RoundTime(), time.Second).Round(time.Second)
 		fmt.Fprintf(lab.Stderr, "Sides: %d, targets: %d, rounds: %d. That takes about %v if calls are short. Writing to %s.\n",
 			len(e.Sides), len(e.Targets), e.Rounds, estimate, dir)
 	}
