@@ -131,7 +131,7 @@ func (e *Engine) Enter(m *vm.Method) vm.Op {
 	if threaded.Declines(m) != "" {
 		return e.threaded.Enter(m)
 	}
-	counter, err := e.machine.Heap.NewMetadata(4)
+	counter, err := m.Class.NewMetadata(4)
 	if err != nil {
 		return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			return t.Raise(fp.Caller(), err)

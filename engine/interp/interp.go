@@ -61,7 +61,7 @@ func localsOf(fp frames.Frame) frames.Frame { return fp.Shift(-frames.Slot(*fp.P
 
 // Enter implements [vm.Engine].
 func (e *Engine) Enter(m *vm.Method) vm.Op {
-	offset, err := newText(e.machine, m.Body())
+	offset, err := newText(e.machine, m)
 	if err != nil {
 		return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			return t.Raise(fp.Caller(), err)

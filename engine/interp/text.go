@@ -53,10 +53,11 @@ func (x text) quicken(t *vm.Thread, pc int, link vm.Link) {
 }
 
 // newText copies a method's code, and returns its offset from the heap's base.
-func newText(machine *vm.VM, body *vm.Body) (uint32, error) {
+func newText(machine *vm.VM, m *vm.Method) (uint32, error) {
+	body := m.Body()
 	size := uintptr(len(body.Bytes))
 	below := (4*size + 7) &^ 7
-	start, err := machine.Heap.NewMetadata(below + size)
+	start, err := m.Class.NewMetadata(below + size)
 	if err != nil {
 		return 0, err
 	}

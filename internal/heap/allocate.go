@@ -57,9 +57,6 @@ func (h *Heap) Allocate(b *Buffer, size uintptr) Ref {
 	return Ref(start / 8)
 }
 
-// large reports whether an object goes straight to the old generation.
-func (h *Heap) large(size uintptr) bool { return size > h.edenSize/4 }
-
 func (h *Heap) allocateOld(size uintptr) Ref {
 	if h.old.used()+size > h.fullAt || h.used()+size > h.limit {
 		return 0
@@ -83,19 +80,7 @@ func (h *Heap) takeOld(size uintptr) uintptr {
 
 // noteStart records an old object for the cards that begin inside it.
 func (h *Heap) noteStart(start, size uintptr) {
-	for card := (start + 1<<CardShift - 1) >> CardShift; card<<CardShift < start+size; card++ {
+	for card := (start + cardSize - 1) >> CardShift; card<<CardShift < start+size; card++ {
 		h.starts[card] = Ref(start / 8)
 	}
-}
-
-// openEden empties eden and decides how much of it may be used.
-func (h *Heap) openEden() {
-	// Under stress eden is used as a ring, so that poison stays for a while.
-	if h.eden.start = h.eden.top; !h.Stressed || h.eden.start+h.edenSize/2 > h.eden.end {
-		h.eden.start = h.youngStart
-	}
-	h.eden.top = h.eden.start
-	used := h.used()
-	room := min(max(h.limit-min(used, h.limit), headroom), h.old.end-objectsStart-used)
-	h.edenLimit = min(h.eden.start+min(h.edenSize, room)&^7, h.eden.end)
 }

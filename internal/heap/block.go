@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"slices"
 	"sync/atomic"
 	"unsafe"
 )
@@ -25,8 +26,11 @@ type Block struct {
 	// lookup is a hash table from a Key to a word: its offset, and above that a
 	// mask of byte offsets. It is filled on demand with the methods selected for
 	// interface calls and with the answers to subtype tests.
-	lookup  atomic.Uint64
-	Owner   uintptr // the runtime's class, which the runtime keeps alive
+	lookup atomic.Uint64
+	Owner  uintptr // the runtime's class, which the runtime keeps alive
+	// Anchor, if not 0, is the offset in an instance of the ID of an arena that it keeps alive.
+	Anchor  uint32
+	arena   uint32
 	Display [DisplaySize]ClassWord
 }
 
@@ -66,19 +70,18 @@ const (
 	EntryValue = 8
 )
 
-// NewKey returns a key that is not in use.
-func (h *Heap) NewKey() Key { return Key(h.keys.Add(EntrySize)) }
-
 // NewBlock returns a zeroed block with room for a vtable, for objects with
 // references at the given offsets.
-func (h *Heap) NewBlock(virtuals int, refs []uint32) (ClassWord, error) {
+func (h *Heap) NewBlock(a *Arena, virtuals int, refs []uint32) (ClassWord, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	list := BlockVTable + uintptr(virtuals)*8
-	offset, err := h.NewMetadata(list + uintptr(len(refs))*4)
+	offset, err := h.newPiece(a, list+uintptr(len(refs))*4, true)
 	if err != nil {
 		return 0, err
 	}
 	b := h.Block(ClassWord(offset))
-	b.Key, b.refCount, b.refs = h.NewKey(), uint32(len(refs)), uint32(offset+list)
+	b.Key, b.arena, b.refCount, b.refs = h.newKey(a), a.ID(), uint32(len(refs)), uint32(offset+list)
 	copy(h.RefOffsets(b), refs)
 	return ClassWord(offset), nil
 }
@@ -86,6 +89,10 @@ func (h *Heap) NewBlock(virtuals int, refs []uint32) (ClassWord, error) {
 // RefOffsets returns the offsets of an instance's reference fields, apart from a referent.
 func (m Memory) RefOffsets(b *Block) []uint32 {
 	return unsafe.Slice(m.Field32(0, uintptr(b.refs)), b.refCount)
+}
+
+func (m Memory) refOffset(b *Block, i uint32) uintptr {
+	return uintptr(*(*uint32)(unsafe.Add(m.base, uintptr(b.refs)+uintptr(i)*4)))
 }
 
 // Entry is an entry of a lookup table.
@@ -119,8 +126,8 @@ func (m Memory) Lookup(c ClassWord, key Key) unsafe.Pointer {
 // Learn adds to a class's table. The caller keeps the value alive. Without
 // memory for a larger table the answer is just not kept.
 func (h *Heap) Learn(c ClassWord, key Key, value unsafe.Pointer) {
-	h.learning.Lock()
-	defer h.learning.Unlock()
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if h.Lookup(c, key) != nil {
 		return
 	}
@@ -128,9 +135,12 @@ func (h *Heap) Learn(c ClassWord, key Key, value unsafe.Pointer) {
 	table := b.lookup.Load()
 	if size := uintptr(table>>32) + EntrySize; uintptr(b.used+1)*2*EntrySize > size {
 		grown := max(4*size, 8*EntrySize)
-		offset, err := h.NewMetadata(grown)
+		offset, err := h.newPiece(h.arenas[b.arena], grown, false)
 		if err != nil {
 			return
+		}
+		if table == 0 {
+			h.learned = append(h.learned, b)
 		}
 		old := uintptr(uint32(table))
 		table = uint64(offset) | uint64(grown-EntrySize)<<32
@@ -143,6 +153,25 @@ func (h *Heap) Learn(c ClassWord, key Key, value unsafe.Pointer) {
 	h.insert(table, key, uint64(uintptr(value)))
 	b.used++
 	b.lookup.Store(table)
+}
+
+// forget takes keys out of a class's table, while the world is stopped.
+func (h *Heap) forget(b *Block, keys map[Key]bool) {
+	type rawEntry struct {
+		key   Key
+		value uint64
+	}
+	table := b.lookup.Load()
+	entries := unsafe.Slice((*rawEntry)(h.At(uintptr(uint32(table)))), table>>32/EntrySize+1)
+	if !slices.ContainsFunc(entries, func(e rawEntry) bool { return keys[e.key] }) {
+		return
+	}
+	kept := slices.DeleteFunc(slices.Clone(entries), func(e rawEntry) bool { return e.key == 0 || keys[e.key] })
+	clear(entries)
+	for _, e := range kept {
+		h.insert(table, e.key, e.value)
+	}
+	b.used = uint32(len(kept))
 }
 
 func (h *Heap) insert(table uint64, key Key, value uint64) {

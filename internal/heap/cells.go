@@ -9,25 +9,39 @@ type cellSpace struct {
 // NewCell returns a root that holds value.
 func (h *Heap) NewCell(value Ref) (Cell, error) { return h.newCell(&h.cells, value) }
 
+// NewCellIn returns a cell that holds value for as long as an arena lives. It is not to be freed.
+func (h *Heap) NewCellIn(a *Arena, value Ref) (Cell, error) {
+	if a == nil {
+		return h.NewCell(value)
+	}
+	cell, err := h.newCell(&h.owned, value)
+	if err == nil {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		a.owned.cells = append(a.owned.cells, cell)
+	}
+	return cell, err
+}
+
 // NewWeakCell returns a cell that a full collection clears if nothing else holds its object.
 func (h *Heap) NewWeakCell(value Ref) (Cell, error) { return h.newCell(&h.weak, value) }
 
 func (h *Heap) newCell(s *cellSpace, value Ref) (Cell, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var cell Cell
-	if n := len(s.free); n > 0 {
-		cell, s.free = s.free[n-1], s.free[:n-1]
-	} else if offset, ok := s.take(4); ok {
+	cell, reused := pop(&s.free)
+	if !reused {
+		offset, ok := s.take(4)
+		if !ok {
+			return 0, ErrMetadata
+		}
 		cell = Cell(offset)
-	} else {
-		return 0, ErrMetadata
 	}
 	h.Set(cell, value)
 	return cell, nil
 }
 
-// FreeCell gives up a cell of either kind.
+// FreeCell gives up a cell from NewCell or NewWeakCell.
 func (h *Heap) FreeCell(cell Cell) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -38,6 +52,8 @@ func (h *Heap) FreeCell(cell Cell) {
 	*h.slot(uintptr(cell)) = 0
 	s.free = append(s.free, cell)
 }
+
+func (h *Heap) cellSpaces() []*cellSpace { return []*cellSpace{&h.cells, &h.weak, &h.owned} }
 
 func (h *Heap) eachCell(s *cellSpace, visit func(*Ref)) {
 	for at := s.start; at < s.top; at += 4 {

@@ -44,12 +44,21 @@ func (h *Heap) check(roots Roots) {
 		}
 	}
 	roots(live)
-	h.eachCell(&h.cells, live)
-	h.eachCell(&h.weak, live)
-	for _, s := range []space{h.old, h.from} {
-		for at := s.start; at < s.top; at += h.Size(Ref(at / 8)) {
-			h.checkHeader(Ref(at / 8))
-			h.eachField(Ref(at/8), at, s.top, field)
-		}
+	for _, cells := range h.cellSpaces() {
+		h.eachCell(cells, live)
 	}
+	h.EachSurvivor(func(r Ref) {
+		h.checkHeader(r)
+		start, b := uintptr(r)*8, h.Block(h.Class(r))
+		for _, offset := range h.RefOffsets(b) {
+			field(start + uintptr(offset))
+		}
+		if b.Shape == ObjectArray {
+			for i := range uintptr(h.Length(r)) {
+				field(start + ArrayData + i*4)
+			}
+		} else if b.Shape >= SoftReference {
+			field(start + h.Reference.Referent)
+		}
+	})
 }

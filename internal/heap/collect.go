@@ -29,20 +29,26 @@ func (h *Heap) Collect(roots Roots, effort Effort, size uintptr) (fits bool, mad
 		effort = Full
 	}
 	if effort == Young {
-		h.collectYoung(roots)
-		took := time.Since(began)
+		outcome := youngOutcome{ran: began.Sub(h.lastGC), held: h.from.used()}
+		outcome.aged = h.collectYoung(roots)
+		outcome.pause = time.Since(began)
 		h.stats.Young++
-		h.stats.YoungTime += took
-		if took*40 > began.Sub(h.lastGC) && !h.Stressed {
-			h.edenSize = min(2*h.edenSize, h.eden.end-h.youngStart)
+		h.stats.YoungTime += outcome.pause
+		if !h.Stressed {
+			h.edenSize = outcome.nextEden(h.edenSize)
 		}
 	} else {
-		h.collectFull(roots, effort == Desperate)
-		h.fullAt = min(max(64*mib, (h.old.used()+size)*5/2), h.limit)
-		h.releaseOld()
+		h.markLive(roots, effort == Desperate)
+		h.buryArenas()
+		h.compact(roots)
+		h.resizeOld(size)
 		h.stats.Full++
 		h.stats.FullTime += time.Since(began)
 	}
+	if !h.large(size) {
+		h.edenSize = max(h.edenSize, roundUp(4*size, hugePage))
+	}
+	h.edenSize = min(h.edenSize, h.edenCapacity())
 	h.openEden()
 	if h.Stressed {
 		h.check(roots)
@@ -77,25 +83,4 @@ type ReferenceLayout struct {
 func (h *Heap) enqueue(r Ref) {
 	h.Store(r, h.Reference.Discovered, h.Get(h.Reference.Pending))
 	h.Set(h.Reference.Pending, r)
-}
-
-// eachField visits the reference fields of an object, a referent too, that lie
-// between two offsets from the base.
-func (h *Heap) eachField(r Ref, from, to uintptr, visit func(at uintptr)) {
-	start, b := uintptr(r)*8, h.Block(h.Class(r))
-	if b.Shape == ObjectArray {
-		to = min(to, start+ArrayData+uintptr(h.Length(r))*4)
-		for at := max(from, start+ArrayData); at < to; at += 4 {
-			visit(at)
-		}
-		return
-	}
-	for _, offset := range h.RefOffsets(b) {
-		if at := start + uintptr(offset); from <= at && at < to {
-			visit(at)
-		}
-	}
-	if at := start + h.Reference.Referent; b.Shape >= SoftReference && from <= at && at < to {
-		visit(at)
-	}
 }

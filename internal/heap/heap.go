@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -15,16 +14,18 @@ const (
 	kib = 1 << 10
 	mib = 1 << 20
 
+	// rootCell is where a young collection puts a root from outside the heap, to treat it as a field.
+	rootCell      = metadataStart - 4
 	metadataStart = 1 * mib
-	cellsStart    = 416 * mib
+	ownedStart    = 384 * mib
+	cellsStart    = 432 * mib
 	weakStart     = 480 * mib
 	objectsStart  = 512 * mib
 
-	hugePage  = 2 * mib
-	firstEden = 8 * mib
-	maxEden   = 64 * mib
-	// headroom stays allocatable in a full heap, so that a handler can run.
-	headroom = 256 * kib
+	hugePage = 2 * mib
+	cardSize = 1 << CardShift
+	// tableShare is the bytes of heap for each byte of cards, marks, starts and offsets.
+	tableShare = cardSize / (1 + 8 + 4 + 4)
 
 	// MinSize and MaxSize bound a heap's size. The upper one is what a Ref can address.
 	MinSize = 2 * mib
@@ -55,20 +56,27 @@ type Heap struct {
 	// Stressed makes collections move everything, poison what they leave and check the heap.
 	Stressed bool
 
-	mapping  []byte
-	limit    uintptr
-	keys     atomic.Uint32
-	learning sync.Mutex
+	mapping    []byte
+	limit      uintptr
+	youngStart uintptr
+	workStart  uintptr // of a young collection's stack
 
-	mu                  sync.Mutex // guards the spaces while threads run
+	mu                  sync.Mutex // guards what follows while threads run
 	metadata            space
-	cells, weak         cellSpace
+	cells, weak, owned  cellSpace
 	old, eden, from, to space
 	edenSize            uintptr // how much of eden is used between collections
-	youngStart          uintptr
 	edenLimit           uintptr
-	oldDirty            uintptr // old memory from here up is zero
+	oldDirty, edenDirty uintptr // each space is untouched from there up
 	fullAt              uintptr // the old generation's size that calls for a full collection
+
+	arenas       []*Arena // the living, by ID
+	freeArenas   []uint32
+	freePieces   map[pieceKind][]uint32
+	freeMetadata uintptr
+	freeKeys     []Key
+	lastKey      Key
+	learned      []*Block // those that have a lookup table
 
 	starts  []Ref    // for each old card, the object that covers its first byte
 	marks   []uint64 // a bit for each live word
@@ -96,14 +104,17 @@ func New(limit uintptr) (*Heap, error) {
 	if limit < MinSize || limit > MaxSize {
 		return nil, fmt.Errorf("the heap's size must be from %d MiB to %d GiB", MinSize>>20, MaxSize>>30)
 	}
-	h := &Heap{limit: limit, lastGC: time.Now()}
+	h := &Heap{limit: limit, lastGC: time.Now(), arenas: []*Arena{nil}, freePieces: map[pieceKind][]uint32{}}
 	edenSize := roundUp(min(limit/4, maxEden), hugePage)
 	survivor := edenSize / 4
-	h.youngStart = objectsStart + roundUp(limit+4*headroom+maxShift, hugePage)
+	h.youngStart = objectsStart + roundUp(limit+4*headroom+maxShift+chunkSize, hugePage)
 	end := h.youngStart + edenSize + 2*survivor
 	cards := end >> CardShift
+	// At worst every young field waits on the stack at once, with those of a run of cards.
+	h.workStart = end + cards*16
+	work := 2 * (edenSize + survivor + cardRun*cardSize)
 	var err error
-	h.mapping, err = unix.Mmap(-1, 0, int(end+cards*16)+hugePage-CardTable, unix.PROT_READ|unix.PROT_WRITE,
+	h.mapping, err = unix.Mmap(-1, 0, int(h.workStart+work)+hugePage-CardTable, unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reserve a heap of %d MiB: %w", limit>>20, err)
@@ -115,13 +126,14 @@ func New(limit uintptr) (*Heap, error) {
 	h.offsets = unsafe.Slice(h.slot(end+cards*12), cards)
 
 	newSpace := func(start, size uintptr) space { return space{start, start, start + size} }
-	h.metadata = newSpace(metadataStart, cellsStart-metadataStart)
+	h.metadata = newSpace(metadataStart, ownedStart-metadataStart)
+	h.owned.space = newSpace(ownedStart, cellsStart-ownedStart)
 	h.cells.space = newSpace(cellsStart, weakStart-cellsStart)
 	h.weak.space = newSpace(weakStart, objectsStart-weakStart)
-	h.old = newSpace(objectsStart, h.youngStart-objectsStart-maxShift)
+	h.old = newSpace(objectsStart, h.youngStart-objectsStart-maxShift-chunkSize)
 	h.eden = newSpace(h.youngStart, edenSize)
-	h.from, h.to = newSpace(h.eden.end, survivor), newSpace(h.eden.end+survivor, survivor)
-	h.oldDirty, h.fullAt, h.edenSize = objectsStart, min(limit, 64*mib), min(firstEden, edenSize)
+	h.from, h.to = newSpace(h.eden.end, survivor-chunkSize), newSpace(h.eden.end+survivor, survivor-chunkSize)
+	h.oldDirty, h.fullAt, h.edenSize = objectsStart, min(limit, firstOld), min(firstEden, edenSize)
 	h.openEden()
 	// Huge pages are only advice: a kernel without them refuses it.
 	_ = unix.Madvise(h.Bytes(0, objectsStart, end-objectsStart), unix.MADV_HUGEPAGE)
@@ -146,7 +158,7 @@ func (h *Heap) Usage() (used, committed uintptr) {
 func (h *Heap) MetadataUsage() (used, limit uintptr) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.metadata.used() + h.cells.used() + h.weak.used(), objectsStart
+	return h.metadata.used() - h.freeMetadata + h.cells.used() + h.weak.used() + h.owned.used(), objectsStart
 }
 
 // Stats returns the counts so far.
@@ -164,16 +176,5 @@ func (h *Heap) ResetPeak() {
 }
 
 func (h *Heap) used() uintptr { return h.old.used() + h.from.used() + h.eden.used() }
-
-// NewMetadata returns the offset of zeroed memory that never moves, aligned to 16 bytes.
-func (h *Heap) NewMetadata(size uintptr) (uintptr, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	offset, ok := h.metadata.take(roundUp(size, 16))
-	if !ok {
-		return 0, ErrMetadata
-	}
-	return offset, nil
-}
 
 func roundUp(n, unit uintptr) uintptr { return (n + unit - 1) &^ (unit - 1) }

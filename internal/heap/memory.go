@@ -3,7 +3,7 @@
 // One reservation holds everything that running code addresses, so one base
 // reaches it all:
 //
-//	cards | null zone | metadata | cells | weak cells | old | eden | survivors
+//	cards | null zone | metadata | cells | old | eden | survivors
 //	      ^ base
 //
 // [Memory] is that base, with the accessors that the engines inline. An object
@@ -14,6 +14,9 @@
 // [Heap] allocates and collects. It knows nothing of threads: its caller stops
 // them and names their roots. Every reference store is followed by
 // [Memory.Remember]. A Ref that no root holds is stale after any collection.
+// A young collection copies (young.go). A full one marks (mark.go), frees each
+// [Arena] whose classes are unreachable, and slides what lives together
+// (compact.go). sizing.go decides how much memory is used between collections.
 package heap
 
 import "unsafe"

@@ -9,136 +9,186 @@ import (
 // word then holds the copy. No block lies at an odd offset.
 const forwarded ClassWord = 1
 
-// scavenger is one young collection: a copy of what is live, breadth first.
-// Survivors of eden go to the empty survivor space, and older ones are promoted.
+// chunk is the unit in which small objects are copied. The last one may reach
+// past the object, so every space that is copied to has that much to spare.
+type chunk [32]byte
+
+const (
+	chunkSize = unsafe.Sizeof(chunk{})
+	// longCopy is the size from which Go's copy beats a loop over chunks.
+	longCopy = 256
+	// cardRun bounds the dirty cards that are scanned in one go, and so the fields that wait.
+	cardRun = 64
+)
+
+// scavenger is one young collection. It copies what is live depth first, so an
+// object lands next to the first that it refers to. Survivors of eden go to the
+// empty survivor space, and older ones are promoted.
 type scavenger struct {
 	*Heap
-	young Ref   // every Ref from here up is young
-	weak  []Ref // copied references whose referents are undecided
+	young Ref // every Ref from here up is young
+	// Fields that hold young objects wait on a stack, as offsets. This is the offset of its top.
+	waiting uintptr
+	weak    []Ref   // copied references whose referents are undecided
+	aged    uintptr // the bytes that have survived for a second time
 }
 
-func (h *Heap) collectYoung(roots Roots) {
-	s := scavenger{Heap: h, young: Ref(h.youngStart / 8)}
-	oldScan, toScan := h.old.top, h.to.top
+// collectYoung returns the bytes that have now survived twice.
+func (h *Heap) collectYoung(roots Roots) uintptr {
+	s := scavenger{Heap: h, young: Ref(h.youngStart / 8), waiting: h.workStart}
+	// Promotion adds to the last card, so that is read before anything is copied.
+	top := h.old.top
+	lastCard := top &^ (cardSize - 1)
+	s.eachDirtyRun(lastCard, top, s.scanOld)
+	s.eachDirtyRun(h.old.start, lastCard, s.scanOld)
+	for _, cells := range h.cellSpaces() {
+		s.eachDirtyRun(cells.start, cells.top, s.pushYoung)
+	}
 	roots(func(slot *Ref) {
 		if *slot >= s.young {
-			*slot = s.copy(*slot)
+			*s.slot(rootCell) = *slot
+			s.push(rootCell)
+			s.drain()
+			*slot = *s.slot(rootCell)
 		}
 	})
-	for _, cells := range []*cellSpace{&h.cells, &h.weak} {
-		s.eachDirtyCard(cells.start, cells.top, func(from, to uintptr) {
-			for at := from; at < to; at += 4 {
-				s.update(at)
-			}
-		})
-	}
-	update := s.update
-	s.eachDirtyCard(h.old.start, oldScan, func(from, to uintptr) {
-		for r := h.starts[from>>CardShift]; uintptr(r)*8 < to; r += Ref(h.Size(r) / 8) {
-			h.eachField(r, from, to, update)
-		}
-	})
-	for oldScan < h.old.top || toScan < h.to.top {
-		for toScan < h.to.top {
-			toScan += s.scan(toScan)
-		}
-		for oldScan < h.old.top {
-			oldScan += s.scan(oldScan)
-		}
-	}
 	s.decideReferents()
-	h.oldDirty = max(h.oldDirty, h.old.top)
+	h.oldDirty = max(h.oldDirty, h.old.top+chunkSize)
 	h.poison(h.eden.start, h.eden.top)
 	h.poison(h.from.start, h.from.top)
 	h.from.top = h.from.start
 	h.from, h.to = h.to, h.from
+	return s.aged
 }
 
-// eachDirtyCard cleans the dirty cards of a range, and visits what each covers.
-func (s *scavenger) eachDirtyCard(start, end uintptr, visit func(from, to uintptr)) {
+// eachDirtyRun cleans the dirty cards of a range, and copies what scan finds under them.
+func (s *scavenger) eachDirtyRun(start, end uintptr, scan func(from, to uintptr)) {
 	cards := s.cards(start, end)
-	for i := 0; ; i++ {
+	for i := 0; ; {
 		skip := bytes.IndexByte(cards[i:], CardDirty)
 		if skip < 0 {
 			return
 		}
-		i += skip
-		cards[i] = 0
-		from := start + uintptr(i)<<CardShift
-		visit(from, min(from+1<<CardShift, end))
+		first := i + skip
+		for i = first; i < min(first+cardRun, len(cards)) && cards[i] == CardDirty; i++ {
+			cards[i] = 0
+		}
+		scan(start+uintptr(first)<<CardShift, min(start+uintptr(i)<<CardShift, end))
+		s.drain()
 	}
 }
 
 func (m Memory) cards(start, end uintptr) []byte {
-	return unsafe.Slice(m.card(start>>CardShift), (end-start+1<<CardShift-1)>>CardShift)
+	return unsafe.Slice(m.card(start>>CardShift), (end-start+cardSize-1)>>CardShift)
 }
 
-// scan updates the fields of the copy at an offset, and returns its size.
-func (s *scavenger) scan(start uintptr) uintptr {
-	m, r := s.Memory, Ref(start/8)
-	b := m.Block(m.Class(r))
-	switch b.Shape {
-	case PrimitiveArray:
-		return ArraySize(uintptr(m.Length(r)), b.Shift)
-	case ObjectArray:
-		length := uintptr(m.Length(r))
-		for at := start + ArrayData; at < start+ArrayData+length*4; at += 4 {
-			if *m.slot(at) >= s.young {
-				s.update(at)
+func (s *scavenger) push(field uintptr) {
+	*(*uintptr)(s.At(s.waiting)) = field
+	s.waiting += 8
+}
+
+// pushYoung pushes those of a run of fields that hold young objects, so that the first is on top.
+func (s *scavenger) pushYoung(from, to uintptr) {
+	m, young := s.Memory, s.young
+	for at := to; at > from; {
+		if at -= 4; *m.slot(at) >= young {
+			s.push(at)
+		}
+	}
+}
+
+// scanOld pushes the fields between two offsets in the old generation. There a referent counts as any field.
+func (s *scavenger) scanOld(from, to uintptr) {
+	m, young := s.Memory, s.young
+	pushWithin := func(at uintptr) {
+		if *m.slot(at) >= young && from <= at && at < to {
+			s.push(at)
+		}
+	}
+	for start := uintptr(s.starts[from>>CardShift]) * 8; start < to; {
+		r := Ref(start / 8)
+		b := m.Block(m.Class(r))
+		if b.Size == 0 {
+			if b.Shape == ObjectArray {
+				s.pushYoung(max(from, start+ArrayData), min(to, start+ArrayData+uintptr(m.Length(r))*4))
+			}
+			start += ArraySize(uintptr(m.Length(r)), b.Shift)
+			continue
+		}
+		for i := range b.refCount {
+			pushWithin(start + m.refOffset(b, i))
+		}
+		if b.Shape >= SoftReference {
+			pushWithin(start + s.Reference.Referent)
+		}
+		start += uintptr(b.Size)
+	}
+}
+
+// drain points each waiting field at its object's copy, and keeps its card dirty
+// while that is young. This loop is most of a pause, so the common object passes without a call.
+func (s *scavenger) drain() {
+	m, young := s.Memory, s.young
+	for s.waiting > s.workStart {
+		s.waiting -= 8
+		field := *(*uintptr)(m.At(s.waiting))
+		r := *m.slot(field)
+		header := *m.Field64(r, 0)
+		moved := Ref(header >> 32)
+		if ClassWord(header) != forwarded {
+			if s.Stressed {
+				s.checkHeader(r)
+			}
+			b := m.Block(ClassWord(header))
+			start, size := uintptr(r)*8, uintptr(b.Size)
+			if size == 0 {
+				size = ArraySize(uintptr(m.Length(r)), b.Shift)
+			}
+			target := s.to.top
+			if start < s.eden.end && target+size <= s.to.end {
+				s.to.top += size
+			} else if target = s.takeOld(size); start >= s.eden.end {
+				s.aged += size
+			}
+			if size < longCopy {
+				for i := uintptr(0); i < size; i += chunkSize {
+					*(*chunk)(m.At(target + i)) = *(*chunk)(m.At(start + i))
+				}
+			} else {
+				copy(m.Bytes(0, target, size), m.Bytes(0, start, size))
+			}
+			moved = Ref(target / 8)
+			*m.Field64(r, 0) = uint64(forwarded) | uint64(moved)<<32
+			waiting := s.waiting
+			for i := b.refCount; i > 0; i-- {
+				if offset := m.refOffset(b, i-1); *m.slot(start + offset) >= young {
+					*(*uintptr)(m.At(waiting)) = target + offset
+					waiting += 8
+				}
+			}
+			if s.waiting = waiting; b.Shape > PrimitiveArray {
+				s.scanSpecial(moved, b.Shape)
 			}
 		}
-		return ArraySize(length, 2)
-	case WeakReference, PhantomReference:
-		if m.Load(r, s.Reference.Referent) >= s.young {
-			s.weak = append(s.weak, r)
+		*m.slot(field) = moved
+		if moved >= young && field < uintptr(young)*8 {
+			m.Remember(0, field)
 		}
-	case SoftReference, FinalReference:
-		s.update(start + s.Reference.Referent)
-	}
-	for _, offset := range m.RefOffsets(b) {
-		if at := start + uintptr(offset); *m.slot(at) >= s.young {
-			s.update(at)
-		}
-	}
-	return uintptr(b.Size)
-}
-
-// update points a field at its object's copy, and keeps its card dirty while that is young.
-func (s *scavenger) update(at uintptr) {
-	slot := s.slot(at)
-	if *slot < s.young {
-		return
-	}
-	*slot = s.copy(*slot)
-	if *slot >= s.young {
-		s.Remember(0, at)
 	}
 }
 
-func (s *scavenger) copy(r Ref) Ref {
-	m, start := s.Memory, uintptr(r)*8
-	if m.Class(r) == forwarded {
-		return m.Load(r, LockWord)
+// scanSpecial deals with the elements or the referent of a new copy.
+func (s *scavenger) scanSpecial(r Ref, shape Shape) {
+	start := uintptr(r) * 8
+	switch referent := start + s.Reference.Referent; {
+	case shape == ObjectArray:
+		s.pushYoung(start+ArrayData, start+ArrayData+uintptr(s.Length(r))*4)
+	case *s.slot(referent) < s.young:
+	case shape == WeakReference, shape == PhantomReference:
+		s.weak = append(s.weak, r)
+	default:
+		s.push(referent)
 	}
-	if s.Stressed {
-		s.checkHeader(r)
-	}
-	size := m.Size(r)
-	target := s.to.top
-	if start < s.eden.end && size <= s.to.end-target {
-		s.to.top += size
-	} else {
-		target = s.takeOld(size)
-	}
-	if size <= 64 {
-		for i := uintptr(0); i < size; i += 8 {
-			*m.Field64(0, target+i) = *m.Field64(0, start+i)
-		}
-	} else {
-		copy(m.Bytes(0, target, size), m.Bytes(0, start, size))
-	}
-	*m.Field64(r, 0) = uint64(forwarded) | uint64(target/8)<<32
-	return Ref(target / 8)
 }
 
 func (s *scavenger) decideReferents() {

@@ -17,8 +17,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/heap"
 	"github.com/tosvm/tosvm/internal/host"
@@ -118,13 +116,6 @@ func New(config Config) (*Machine, error) {
 	return m, nil
 }
 
-// defaultHeap is HotSpot's: a quarter of the machine's memory.
-func defaultHeap() int64 {
-	var info unix.Sysinfo_t
-	_ = unix.Sysinfo(&info) // it fails only for a bad address
-	return min(int64(info.Totalram)*int64(info.Unit)/4, heap.MaxSize)
-}
-
 // BootError is why the class library did not start.
 type BootError struct{ Cause error }
 
@@ -178,11 +169,12 @@ func (m *Machine) logClass(c *vm.Class) {
 }
 
 func (m *Machine) logCollection(effort heap.Effort, before, after uintptr) {
-	kind := "Full"
-	if effort == heap.Young {
-		kind = "Young"
-	}
 	stats := m.VM.Heap.Stats()
+	kind, last := "Full", stats.LastFull
+	if effort == heap.Young {
+		kind, last = "Young", stats.LastYoung
+	}
 	_, committed := m.VM.Heap.Usage()
-	m.log("gc", "GC(%d) Pause %s %dM->%dM(%dM)", stats.Young+stats.Full-1, kind, before>>20, after>>20, committed>>20)
+	m.log("gc", "GC(%d) Pause %s %dM->%dM(%dM) %.3fms", stats.Young+stats.Full-1, kind, before>>20, after>>20, committed>>20,
+		last.Ended.Sub(last.Began).Seconds()*1000)
 }

@@ -35,6 +35,8 @@ type Class struct {
 	Domain, Signers Object
 
 	vm         *VM
+	arena      *heap.Arena // nil if the class is never unloaded
+	weight     int         // what it counts for in the decision to unload
 	mirror     heap.Cell
 	depth      int      // the number of superclasses
 	implements []*Class // every superinterface

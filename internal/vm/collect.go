@@ -84,6 +84,7 @@ func (t *Thread) collect(threads []*Thread, effort heap.Effort, size uintptr) (f
 	}, effort, size)
 	if made != heap.Young {
 		vm.pruneStrings()
+		vm.forgetUnloaded()
 	}
 	if t.HasPendingReferences() {
 		select {
@@ -113,6 +114,9 @@ func (t *Thread) visitRoots(visit func(*heap.Ref)) {
 		visit(&t.locks[i].object)
 	}
 	visitFrames(t.frame, t.stack.Bottom(), visit)
+	for _, c := range mortalClasses(t.frame, t.stack.Bottom()) {
+		visit(new(t.Heap.Get(c.mirror)))
+	}
 }
 
 // visitFrames visits the references in the frames from top down to, but not including, floor.

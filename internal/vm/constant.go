@@ -42,7 +42,7 @@ func (t *Thread) resolveConstant(c *Class, index uint16) (*resolution, error) {
 		}
 		return &resolution{cell: class.mirror}, nil
 	}
-	return t.once(&c.resolved[index], func() (r resolution, err error) {
+	return t.once(c, &c.resolved[index], func() (r resolution, err error) {
 		if t == nil {
 			return r, errUnlinked
 		}
@@ -62,7 +62,7 @@ func (t *Thread) resolveConstant(c *Class, index uint16) (*resolution, error) {
 			}
 		}
 		if err == nil {
-			r.cell, err = t.VM.Heap.NewCell(o.Ref())
+			r.cell, err = c.NewCell(o.Ref())
 		}
 		return r, err
 	})

@@ -21,17 +21,38 @@ type Definition struct {
 	Domain Object
 	// Hidden makes a class that no loader lists. It joins NestHost's nest if that is set.
 	Hidden   bool
+	Strong   bool // a hidden class lives as long as its loader
 	NestHost *Class
 	Data     Object // the mirror's classData
 
 	host *Class // set for a class that the VM generated for a call site in host
 }
 
-// Define makes a class from a class file, after loading its supertypes.
+// Define makes a class from a class file, after loading its supertypes. It
+// leaves a local handle that keeps the class from being unloaded.
 func (t *Thread) Define(d Definition) (*Class, error) {
+	arena := d.Loader.arena
+	switch {
+	case d.host != nil:
+		arena = d.host.arena
+	case d.Hidden && !d.Strong:
+		arena = t.VM.Heap.NewArena()
+		defer t.VM.Heap.Unpin(arena)
+	}
+	if arena != nil {
+		t.collectForClasses()
+	}
+	c, err := t.define(d, arena)
+	if err == nil && c.Mortal() {
+		t.Handle(c.Mirror().Ref())
+	}
+	return c, err
+}
+
+func (t *Thread) define(d Definition, arena *heap.Arena) (*Class, error) {
 	defer t.Release(t.Mark())
 	vm := t.VM
-	c := &Class{vm: vm, Loader: d.Loader, Source: d.Source, Hidden: d.Hidden, host: d.host}
+	c := &Class{vm: vm, arena: arena, weight: weightOf(d.Bytes), Loader: d.Loader, Source: d.Source, Hidden: d.Hidden, host: d.host}
 	c.privileged = d.Loader == vm.Boot && !d.Hidden || d.Loader.reflective || d.host != nil
 	c.trusted = c.privileged || d.Loader == vm.Boot || d.Loader.fromImage(d.Name, d.Source)
 	file, err := vm.parse(d.Bytes, c.trusted)
@@ -49,17 +70,20 @@ func (t *Thread) Define(d Definition) (*Class, error) {
 		if d.Name != "" {
 			c.Name = d.Name
 		}
-		c.Name += fmt.Sprintf("+0x%016x", uint64(vm.Heap.NewKey()))
+		c.Name += fmt.Sprintf("+0x%016x", vm.hidden.Add(1))
 	}
 	c.Module = d.Loader.moduleOf(packageOf(c.Name))
-	c.nestHost.Store(d.NestHost)
+	if d.NestHost != nil {
+		c.nestHost.Store(d.NestHost)
+		c.Retain(d.NestHost)
+	}
 	if err := t.loadSupertypes(c); err != nil {
 		return nil, err
 	}
 	if err := c.layOut(); err != nil {
 		return nil, err
 	}
-	if c.Domain, err = t.Global(d.Domain); err != nil {
+	if c.Domain, err = c.Keep(d.Domain); err != nil {
 		return nil, err
 	}
 	if err := t.makeMirror(c, d.Data); err != nil {
@@ -86,6 +110,9 @@ func (t *Thread) publish(c *Class) (*Class, error) {
 	vm := t.VM
 	vm.mu.Lock()
 	vm.classes = append(vm.classes, c)
+	if c.Mortal() {
+		vm.unloading.weight += c.weight
+	}
 	winner := c
 	var err error
 	switch {
@@ -193,16 +220,17 @@ func (t *Thread) checkSupertype(c, parent *Class) error {
 func (c *Class) newBlock(refs []uint32) (*heap.Block, error) {
 	h := c.vm.Heap
 	var err error
-	if c.Word, err = h.NewBlock(len(c.vtable), refs); err != nil {
+	if c.Word, err = h.NewBlock(c.arena, len(c.vtable), refs); err != nil {
 		return nil, err
 	}
-	if c.mirror, err = h.NewCell(0); err != nil {
+	if c.mirror, err = c.NewCell(0); err != nil {
 		return nil, err
 	}
 	b := h.Block(c.Word)
 	b.Size, b.Mirror, b.Owner = c.Size, c.mirror, uintptr(unsafe.Pointer(c))
 	if c.Super != nil {
-		b.Display, b.Shape = h.Block(c.Super.Word).Display, h.Block(c.Super.Word).Shape
+		super := h.Block(c.Super.Word)
+		b.Display, b.Shape, b.Anchor = super.Display, super.Shape, super.Anchor
 	}
 	if depth, ok := c.DisplayDepth(); ok {
 		b.Display[depth] = c.Word
@@ -230,6 +258,7 @@ func (t *Thread) makeMirror(c *Class, data Object) error {
 	h := t.Heap
 	h.Set(c.mirror, r)
 	*h.Field32(r, uintptr(k.class.injected)) = uint32(c.Word)
+	t.anchor(r, c.arena)
 	h.Store(r, k.classLoader, c.Loader.Object.Ref())
 	h.Store(r, k.classModule, c.Module.Object().Ref())
 	h.Store(r, k.classData, data.Ref())
@@ -256,7 +285,7 @@ func (t *Thread) ArrayOf(component *Class) (*Class, error) {
 	}
 	vm := t.VM
 	c := &Class{
-		vm: vm, Name: "[" + component.Descriptor(), Component: component, Loader: component.Loader, Module: component.Module,
+		vm: vm, arena: component.arena, Name: "[" + component.Descriptor(), Component: component, Loader: component.Loader, Module: component.Module,
 		Flags:      component.Flags&classfile.Public | classfile.Final | classfile.Abstract,
 		Interfaces: []*Class{vm.known.cloneable, vm.known.serializable}, vtable: vm.known.object.vtable, trusted: true,
 	}

@@ -10,7 +10,8 @@ import (
 
 // Frozen frames are ordinary objects, so the collector needs to know nothing of
 // them, and a continuation that nobody can resume is garbage. Its StackChunk
-// holds an Object[]: a long[], the references in the frames, and the locked objects.
+// holds an Object[]: a long[], the references in the frames, the locked objects, and
+// the mirrors of those of the frames' classes that could be unloaded.
 // The long[] has a frozenHeader, the place of each reference and lock, and the frames.
 
 const stackChunk = "jdk/internal/vm/StackChunk"
@@ -64,7 +65,8 @@ func (t *Thread) freeze(why suspension) error {
 		}
 	})
 	t.scratchRoots = roots
-	count, size := len(roots)+len(t.locks)-t.mount.locks, int(entry.SlotOf(top)+MethodOf(top).frameEnd())
+	classes := mortalClasses(top, entry)
+	count, size := len(roots)+len(t.locks)-t.mount.locks+len(classes), int(entry.SlotOf(top)+MethodOf(top).frameEnd())
 	chunk, content, err := t.newChunk(count, frozenPrefix(count)+size)
 	if err != nil {
 		return err
@@ -77,6 +79,9 @@ func (t *Thread) freeze(why suspension) error {
 	}
 	for i, lock := range locks {
 		f.objects[len(roots)+i], f.places[len(roots)+i] = lock.object, lock.frame-uint32(entry.Address())
+	}
+	for i, c := range classes {
+		f.objects[len(roots)+len(locks)+i] = t.Heap.Get(c.mirror)
 	}
 	t.Heap.RememberRange(content.Ref(), heap.ArrayData, 4*uintptr(count+1))
 	t.passMonitors(locks, t.id, unmountedOwner, why, top)

@@ -111,7 +111,7 @@ func (t *Thread) linkInvoker(from, via *Class, name, descriptor string) (resolut
 	if err != nil {
 		return resolution{}, err
 	}
-	return t.linkWithAppendix("linkMethod",
+	return t.linkWithAppendix(from, "linkMethod",
 		[]Value{from.Mirror().Value(), Int(int32(classfile.RefInvokeVirtual)), via.Mirror().Value(), javaName.Value(), siteType.Value()})
 }
 

@@ -41,10 +41,16 @@ func (c *Class) layOut() error {
 		}
 	}
 	b, err := c.newBlock(refs)
-	if err == nil && shape != heap.Instance {
+	if err != nil {
+		return err
+	}
+	if shape != heap.Instance {
 		b.Shape = shape
 	}
-	return err
+	if c.Loader == c.vm.Boot && (c.Name == "java/lang/Class" || c.Name == "java/lang/ClassLoader") {
+		b.Anchor = c.injected + 4 // the upper half of the word
+	}
+	return nil
 }
 
 func (c *Class) makeMethods() {
@@ -152,7 +158,7 @@ func (c *Class) placeFields() (refs []uint32, err error) {
 		case !f.IsStatic():
 			bySize[shift] = append(bySize[shift], f)
 		case isReference(f.Descriptor):
-			cell, err := h.NewCell(0)
+			cell, err := c.NewCell(0)
 			if err != nil {
 				return nil, err
 			}
@@ -179,7 +185,7 @@ func (c *Class) placeFields() (refs []uint32, err error) {
 	}
 	c.Size = (c.fieldsEnd + 7) &^ 7
 
-	offset, err := h.NewMetadata(uintptr(len(statics)) * 8)
+	offset, err := c.NewMetadata(uintptr(len(statics)) * 8)
 	for i, f := range statics {
 		f.Offset = uint32(offset) + uint32(i)*8
 	}

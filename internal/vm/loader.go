@@ -2,11 +2,12 @@ package vm
 
 import (
 	"errors"
-	"slices"
+	"maps"
 	"strings"
 	"sync/atomic"
 
 	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/heap"
 )
 
 // Loader is a class loader's namespace. Its maps are guarded by the VM's lock.
@@ -15,14 +16,15 @@ type Loader struct {
 	Unnamed *Module
 
 	vm         *VM
+	arena      *heap.Arena       // nil if the loader never dies
 	classes    map[string]*Class // those it defined and those it initiated
 	packages   map[string]*Package
 	platform   bool
 	reflective bool // it holds an accessor that reflection generated
 }
 
-func (vm *VM) newLoader(object Object) *Loader {
-	l := &Loader{vm: vm, Object: object, classes: map[string]*Class{}, packages: map[string]*Package{}}
+func (vm *VM) newLoader(arena *heap.Arena) *Loader {
+	l := &Loader{vm: vm, arena: arena, classes: map[string]*Class{}, packages: map[string]*Package{}}
 	l.Unnamed = vm.newModule(l, "")
 	return l
 }
@@ -41,25 +43,40 @@ func (t *Thread) LoaderFor(o Object) (*Loader, error) {
 	if o.IsNull() {
 		return vm.Boot, nil
 	}
-	word := t.injectedWord(o)
-	if atomic.LoadUint64(word) == 0 {
-		global, err := t.Global(o)
+	id := t.Heap.Field32(o.Ref(), uintptr(t.ClassOf(o).injected))
+	if atomic.LoadUint32(id) == 0 {
+		l, err := t.makeLoader(o)
 		if err != nil {
 			return nil, err
 		}
-		l := vm.newLoader(global)
-		if c := t.ClassOf(o); c.Loader == vm.Boot {
-			l.platform = c.Name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader"
-			l.reflective = c.Name == "jdk/internal/reflect/DelegatingClassLoader"
-		}
-		if err := t.Bind(l.Unnamed, t.GetObject(o, "unnamedModule")); err != nil {
-			return nil, err
-		}
-		if atomic.CompareAndSwapUint64(word, 0, uint64(vm.loaders.add(l))) && !l.Unnamed.Object().IsNull() {
-			t.tie(l.Unnamed)
+		// The loser of a race is garbage. No collection comes before the winner is anchored.
+		if atomic.CompareAndSwapUint32(id, 0, vm.loaders.add(l)) {
+			if t.anchor(o.Ref(), l.arena); !l.Unnamed.Object().IsNull() {
+				t.tie(l.Unnamed)
+			}
 		}
 	}
-	return vm.loaders.get(uint32(atomic.LoadUint64(word))), nil
+	return vm.loaders.get(atomic.LoadUint32(id)), nil
+}
+
+func (t *Thread) makeLoader(o Object) (l *Loader, err error) {
+	vm := t.VM
+	var kind string
+	if c := t.ClassOf(o); c.Loader == vm.Boot {
+		kind = c.Name
+	}
+	const builtIn = "jdk/internal/loader/ClassLoaders$"
+	var arena *heap.Arena
+	if !strings.HasPrefix(kind, builtIn) {
+		arena = vm.Heap.NewArena()
+		defer vm.Heap.Unpin(arena)
+	}
+	l = vm.newLoader(arena)
+	l.platform, l.reflective = kind == builtIn+"PlatformClassLoader", kind == "jdk/internal/reflect/DelegatingClassLoader"
+	if l.Object, err = vm.keepIn(arena, o); err != nil {
+		return nil, err
+	}
+	return l, t.Bind(l.Unnamed, t.GetObject(o, "unnamedModule"))
 }
 
 // Loaded returns the class that the loader has defined or initiated under a name, or nil.
@@ -75,7 +92,7 @@ func (l *Loader) record(c *Class) (*Class, error) {
 		return old, nil
 	}
 	for _, k := range l.vm.constraints[c.Name] {
-		if slices.Contains(k.loaders, l) {
+		if k.loaders[l] {
 			if k.class != nil && k.class != c {
 				return nil, Errorf(linkageError, "loader constraint violation: a loader wants to load class %s, "+
 					"and a different class with the same name was previously loaded by another", c)
@@ -84,6 +101,7 @@ func (l *Loader) record(c *Class) (*Class, error) {
 		}
 	}
 	l.classes[c.Name] = c
+	l.vm.Heap.Retain(l.arena, c.arena)
 	return c, nil
 }
 
@@ -199,7 +217,7 @@ func (t *Thread) BootClass(name string) (*Class, error) {
 
 // constraint says that some loaders must all mean one class by a name.
 type constraint struct {
-	loaders []*Loader
+	loaders map[*Loader]bool
 	class   *Class
 }
 
@@ -226,15 +244,15 @@ func (vm *VM) constrain(a, b *Class, member *classfile.Member) error {
 }
 
 func (vm *VM) addConstraint(name string, a, b *Loader) bool {
-	joined := &constraint{loaders: []*Loader{a, b}}
+	joined := &constraint{loaders: map[*Loader]bool{a: true, b: true}}
 	classes := []*Class{a.classes[name], b.classes[name]}
-	var others []*constraint
+	var touched, others []*constraint
 	for _, k := range vm.constraints[name] {
-		switch hasA, hasB := slices.Contains(k.loaders, a), slices.Contains(k.loaders, b); {
-		case hasA && hasB:
+		switch {
+		case k.loaders[a] && k.loaders[b]:
 			return true
-		case hasA || hasB:
-			joined.loaders, classes = append(joined.loaders, k.loaders...), append(classes, k.class)
+		case k.loaders[a] || k.loaders[b]:
+			touched, classes = append(touched, k), append(classes, k.class)
 		default:
 			others = append(others, k)
 		}
@@ -245,6 +263,12 @@ func (vm *VM) addConstraint(name string, a, b *Loader) bool {
 		} else if c != nil && c != joined.class {
 			return false
 		}
+	}
+	for _, k := range touched {
+		if len(k.loaders) > len(joined.loaders) { // the smaller set is the one to copy
+			k.loaders, joined.loaders = joined.loaders, k.loaders
+		}
+		maps.Copy(joined.loaders, k.loaders)
 	}
 	vm.constraints[name] = append(others, joined)
 	return true

@@ -38,7 +38,7 @@ func (m *Module) Object() Object {
 
 // Bind gives a module its java.lang.Module.
 func (t *Thread) Bind(m *Module, object Object) error {
-	global, err := t.Global(object)
+	global, err := t.VM.keepIn(m.Loader.arena, object)
 	m.object.Store(&global)
 	if err != nil || m.Loader != t.VM.Boot {
 		return err

@@ -22,9 +22,9 @@ type resolution struct {
 	err    error     // a LinkageError, which every later attempt repeats
 }
 
-// once returns the resolution in a slot, after making it if there is none. Of
+// once returns the resolution in a slot of a class, after making it if there is none. Of
 // several threads' results the first counts.
-func (t *Thread) once(slot *atomic.Pointer[resolution], resolve func() (resolution, error)) (*resolution, error) {
+func (t *Thread) once(c *Class, slot *atomic.Pointer[resolution], resolve func() (resolution, error)) (*resolution, error) {
 	if r := slot.Load(); r != nil {
 		return r, r.err
 	}
@@ -33,7 +33,7 @@ func (t *Thread) once(slot *atomic.Pointer[resolution], resolve func() (resoluti
 		if t == nil || !t.Threw(err, linkageError) {
 			return nil, err
 		}
-		if slot.CompareAndSwap(nil, &resolution{err: t.remember(err)}) {
+		if slot.CompareAndSwap(nil, &resolution{err: t.remember(c, err)}) {
 			return nil, err
 		}
 	}
@@ -44,7 +44,7 @@ func (t *Thread) once(slot *atomic.Pointer[resolution], resolve func() (resoluti
 
 // ResolveClass resolves a Class constant of c.
 func (t *Thread) ResolveClass(c *Class, index uint16) (*Class, error) {
-	r, err := t.once(&c.resolved[index], func() (resolution, error) {
+	r, err := t.once(c, &c.resolved[index], func() (resolution, error) {
 		name := c.File.Pool.ClassName(index)
 		switch {
 		case index == c.File.ThisIndex, c.Hidden && name == c.File.Name:
@@ -65,7 +65,7 @@ func (t *Thread) ResolveClass(c *Class, index uint16) (*Class, error) {
 }
 
 func (t *Thread) resolveMember(c *Class, index uint16) (*resolution, error) {
-	return t.once(&c.resolved[index], func() (r resolution, err error) {
+	return t.once(c, &c.resolved[index], func() (r resolution, err error) {
 		pool := &c.File.Pool
 		classIndex, name, descriptor := pool.Member(index)
 		if r.class, err = t.ResolveClass(c, classIndex); err != nil {

@@ -29,7 +29,7 @@ func (c *Class) selector(what call) *Selector {
 		if c.selectors == nil {
 			c.selectors = map[call]*Selector{}
 		}
-		c.selectors[what] = &Selector{c.vm.Heap.NewKey(), c, what}
+		c.selectors[what] = &Selector{c.vm.Heap.NewKey(c.arena), c, what}
 	}
 	return c.selectors[what]
 }

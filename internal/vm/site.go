@@ -19,7 +19,7 @@ func (t *Thread) linkSite(m *Method, in bytecode.Instruction) (Link, error) {
 		}
 		slot, _ = m.Body().sites.LoadOrStore(in.PC, new(atomic.Pointer[resolution]))
 	}
-	r, err := t.once(slot.(*atomic.Pointer[resolution]), func() (resolution, error) {
+	r, err := t.once(m.Class, slot.(*atomic.Pointer[resolution]), func() (resolution, error) {
 		if t == nil {
 			return resolution{}, errUnlinked
 		}
@@ -30,7 +30,7 @@ func (t *Thread) linkSite(m *Method, in bytecode.Instruction) (Link, error) {
 		if err != nil {
 			return resolution{}, err
 		}
-		return t.linkWithAppendix("linkCallSite", args)
+		return t.linkWithAppendix(m.Class, "linkCallSite", args)
 	})
 	if err != nil {
 		return Link{}, err
@@ -39,7 +39,7 @@ func (t *Thread) linkSite(m *Method, in bytecode.Instruction) (Link, error) {
 }
 
 // linkWithAppendix makes an upcall that returns an invoker and leaves its last argument in an array.
-func (t *Thread) linkWithAppendix(upcall string, args []Value) (r resolution, err error) {
+func (t *Thread) linkWithAppendix(from *Class, upcall string, args []Value) (r resolution, err error) {
 	box, err := t.NewArrayNamed("[Ljava/lang/Object;", 1)
 	if err != nil {
 		return r, err
@@ -49,11 +49,12 @@ func (t *Thread) linkWithAppendix(upcall string, args []Value) (r resolution, er
 		return r, err
 	}
 	r.method = t.MemberMethod(invoker)
+	from.Retain(r.method.Class)
 	if err := t.Initialize(r.method.Class); err != nil {
 		return r, err
 	}
 	if appendix := t.Element(box, 0); !appendix.IsNull() {
-		r.cell, err = t.VM.Heap.NewCell(appendix.Ref())
+		r.cell, err = from.NewCell(appendix.Ref())
 	}
 	return r, err
 }

@@ -159,12 +159,12 @@ func (t *Thread) Detached(err error) error {
 	return errors.New(strings.Join(lines, "\nCaused by: "))
 }
 
-// remember returns an error that can be thrown again later, on any thread.
-func (t *Thread) remember(err error) error {
+// remember returns an error that can be thrown again, on any thread, while a class is loaded.
+func (t *Thread) remember(c *Class, err error) error {
 	if !errors.Is(err, ErrThrown) {
 		return err
 	}
-	global, err := t.Global(Object{&t.pending})
+	global, err := c.Keep(Object{&t.pending})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/tosvm/tosvm/frames"
@@ -73,13 +74,15 @@ func (t *Thread) LocalObject(site Site, index int) Object {
 }
 
 // A backtrace is a long[]. Its first element is 1 if the topmost frame was
-// hidden, and each of the others is a method's address above a pc.
+// hidden, and each of the others is a method's address above a pc. If any of
+// the methods can be unloaded, it is an Object[] of that array and their classes.
 const pcBits = 16
 
 // FillInStackTrace records in a throwable the frames below its own construction.
 func (t *Thread) FillInStackTrace(throwable Object) error {
 	class := t.ClassOf(throwable)
 	trace := make([]int64, 1, 64)
+	var mortal []*Class
 	own := "fillInStackTrace"
 	for site := range t.Stack() {
 		m := site.Method
@@ -92,6 +95,9 @@ func (t *Thread) FillInStackTrace(throwable Object) error {
 		own = ""
 		if !m.Body().Hidden {
 			trace = append(trace, int64(uintptr(unsafe.Pointer(m)))<<pcBits|int64(site.PC))
+			if m.Class.Mortal() && !slices.ContainsFunc(mortal, func(c *Class) bool { return c.arena == m.Class.arena }) {
+				mortal = append(mortal, m.Class)
+			}
 		} else if len(trace) == 1 {
 			trace[0] = 1
 		}
@@ -104,6 +110,15 @@ func (t *Thread) FillInStackTrace(throwable Object) error {
 		return err
 	}
 	copy(Elements[int64](t, backtrace), trace)
+	if len(mortal) > 0 {
+		parts := []Object{backtrace}
+		for _, c := range mortal {
+			parts = append(parts, c.Mirror())
+		}
+		if backtrace, err = ArrayFrom(t, "[Ljava/lang/Object;", parts, func(o Object) (Object, error) { return o, nil }); err != nil {
+			return err
+		}
+	}
 	t.SetField(throwable, t.VM.known.backtrace, backtrace.Value())
 	t.SetField(throwable, t.VM.known.traceDepth, Int(int32(len(trace)-1)))
 	return nil
@@ -111,7 +126,7 @@ func (t *Thread) FillInStackTrace(throwable Object) error {
 
 // Backtrace returns the frames in the content of Throwable.backtrace, topmost first.
 func (t *Thread) Backtrace(backtrace Object) (sites []Site) {
-	for i, entry := range Elements[int64](t, backtrace) {
+	for i, entry := range t.traceWords(backtrace) {
 		if address := uint64(entry) >> pcBits; i > 0 {
 			sites = append(sites, Site{Method: *(**Method)(unsafe.Pointer(&address)), PC: int(uint16(entry))})
 		}
@@ -121,7 +136,14 @@ func (t *Thread) Backtrace(backtrace Object) (sites []Site) {
 
 // ThrownInHidden reports whether a backtrace leaves out the frame that threw.
 func (t *Thread) ThrownInHidden(backtrace Object) bool {
-	return !backtrace.IsNull() && Elements[int64](t, backtrace)[0] != 0
+	return !backtrace.IsNull() && t.traceWords(backtrace)[0] != 0
+}
+
+func (t *Thread) traceWords(backtrace Object) []int64 {
+	if t.Heap.Block(t.Heap.Class(backtrace.Ref())).Shape == heap.ObjectArray {
+		backtrace = t.Element(backtrace, 0)
+	}
+	return Elements[int64](t, backtrace)
 }
 
 // NewStackTrace makes a StackTraceElement[].

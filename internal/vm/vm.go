@@ -77,6 +77,9 @@ type VM struct {
 	// where compiled code calls a method that has no code of its own.
 	Engine            Engine
 	FirstMachineEntry uintptr
+	// Unloaded, if set before the VM starts, is told the methods of the classes that a
+	// collection has found dead, while the world is stopped. None of them can run again.
+	Unloaded func(dead []*Method)
 	// EnterSlowly is where a call goes when [Thread.Exceeds] its new frame.
 	EnterSlowly Label
 	Faults      Faults
@@ -99,11 +102,13 @@ type VM struct {
 	mu          sync.Mutex // guards what follows, and the tables of loaders and modules
 	classes     []*Class
 	constraints map[string][]*constraint
+	unloading   unloading
 
 	niceness     int // of a thread of normal priority
 	modulesReady atomic.Bool
 	stressing    atomic.Bool
 	stressRounds int
+	hidden       atomic.Uint64 // hidden classes named
 	spun         atomic.Uint32 // classes made for call sites
 	pendingWork  chan struct{} // signalled when references wait to be enqueued
 	outOfMemory  Object        // thrown when not even an error can be allocated
@@ -138,12 +143,12 @@ func New(config Config) (*VM, error) {
 	if h.Reference.Pending, err = h.NewCell(0); err != nil {
 		return nil, err
 	}
-	vm.Boot = vm.newLoader(Object{})
+	vm.Boot = vm.newLoader(nil)
 	vm.javaBase = vm.newModule(vm.Boot, "java.base")
 	return vm, nil
 }
 
-// Classes returns every class defined so far.
+// Classes returns every class that is defined and not unloaded.
 func (vm *VM) Classes() []*Class {
 	vm.mu.Lock()
 	defer vm.mu.Unlock()

@@ -151,7 +151,7 @@ func signers(t *vm.Thread, this vm.Object) (vm.Object, error) {
 
 func setSigners(t *vm.Thread, this, signers vm.Object) (err error) {
 	if c := t.ClassFor(this); c.File != nil {
-		c.Signers, err = t.Global(signers)
+		c.Signers, err = c.Keep(signers)
 	}
 	return err
 }

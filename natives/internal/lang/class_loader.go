@@ -76,9 +76,9 @@ func defineFromBuffer(t *vm.Thread, loader, name, buffer vm.Object, offset, leng
 func defineForLookup(t *vm.Thread, loader, lookup, name, array vm.Object, offset, length int32, domain vm.Object,
 	initialize bool, flags int32, classData vm.Object,
 ) (_ vm.Object, err error) {
-	const nestmate, hidden = 1, 2
+	const nestmate, hidden, strong = 1, 2, 4
 	host := t.ClassFor(lookup)
-	d := vm.Definition{Domain: domain, Source: host.JavaName(), Hidden: flags&hidden != 0, Data: classData}
+	d := vm.Definition{Domain: domain, Source: host.JavaName(), Hidden: flags&hidden != 0, Strong: flags&strong != 0, Data: classData}
 	if d.Bytes, err = copyBytes(t, array, offset, length); err == nil && flags&nestmate != 0 {
 		d.NestHost, err = t.NestHost(host)
 	}

@@ -3,6 +3,7 @@ package lang
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -63,9 +64,28 @@ func staticBase() vm.Object { return vm.Object{} }
 
 func fieldOffset(t *vm.Thread, f *vm.Field) int64 {
 	if f.IsStatic() {
+		if f.Class.Mortal() && keepsOnlyAddress(t) {
+			f.Class.Pin()
+		}
 		return int64(t.Heap.Base()) + int64(f.Offset)
 	}
 	return int64(f.Offset)
+}
+
+// keepsOnlyAddress reports whether the code that asks for a static's address will
+// not keep its class too, trusting the base to do that. A VarHandle keeps it from release 21 on.
+func keepsOnlyAddress(t *vm.Thread) bool {
+	for site := range t.Stack() {
+		switch site.Method.Class.Name {
+		case "jdk/internal/misc/Unsafe", "java/lang/invoke/MethodHandleNatives":
+		case "java/lang/invoke/VarHandles":
+			return t.VM.JDK.Feature < 21
+		default:
+			name := site.Method.Class.Name
+			return name != "java/lang/invoke/DirectMethodHandle" && !strings.HasPrefix(name, "jdk/internal/reflect/")
+		}
+	}
+	return true
 }
 
 func indexScale(t *vm.Thread, _, class vm.Object) (int32, error) {

@@ -48,7 +48,7 @@ func vmManagement(h *host.Host, started time.Time, ts *threads) registry.Methods
 		"getVerboseClass":       getter(func(t *vm.Thread) bool { return t.VM.Loaded != nil }),
 		"getVerboseGC":          getter(func(t *vm.Thread) bool { return t.VM.Collected != nil }),
 		"getTotalClassCount":    getter(loadedClasses),
-		"getUnloadedClassCount": getter(func(*vm.Thread) int64 { return 0 }), // no class is ever unloaded
+		"getUnloadedClassCount": getter(func(t *vm.Thread) int64 { return int64(t.VM.UnloadedCount()) }),
 
 		"isThreadContentionMonitoringEnabled": getter(func(*vm.Thread) bool { return false }),
 		"isThreadCpuTimeEnabled":              getter(func(*vm.Thread) bool { return !ts.noTimes.Load() }),
@@ -105,6 +105,7 @@ func availableProcessors(t *vm.Thread, _ vm.Object) (int32, error) {
 }
 
 func loadedClasses(t *vm.Thread) (count int64) {
+	count = int64(t.VM.UnloadedCount())
 	for _, c := range t.VM.Classes() {
 		if c.File != nil {
 			count++

@@ -100,7 +100,7 @@ func (m *memory) memoryPool() registry.Methods {
 		"getUsage0": func(t *vm.Thread, this vm.Object) (vm.Object, error) { return usage(t, this, isHeap(t, this)) },
 		"getPeakUsage0": func(t *vm.Thread, this vm.Object) (vm.Object, error) {
 			if !isHeap(t, this) {
-				return usage(t, this, false) // it only grows
+				return usage(t, this, false)
 			}
 			used, _ := t.VM.Heap.Usage()
 			return heapUsage(t, max(used, t.VM.Heap.Stats().Peak))
