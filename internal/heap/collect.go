@@ -3,6 +3,7 @@ package heap
 import "time"
 
 // Roots visits every reference that is held outside the heap and its cells, each once.
+// It may also visit a scratch copy of what a cell holds.
 type Roots func(visit func(*Ref))
 
 // Effort says how hard a collection tries.

@@ -45,7 +45,8 @@ func (h *Heap) collectYoung(roots Roots) uintptr {
 		s.eachDirtyRun(cells.start, cells.top, s.pushYoung)
 	}
 	roots(func(slot *Ref) {
-		if *slot >= s.young {
+		// A root that was read from a cell just now may lead to a copy already.
+		if at := uintptr(*slot) * 8; *slot >= s.young && (at < h.to.start || at >= h.to.top) {
 			*s.slot(rootCell) = *slot
 			s.push(rootCell)
 			s.drain()
