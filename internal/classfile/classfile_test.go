@@ -190,6 +190,28 @@ func TestAnnotationsNestWithinALimit(t *testing.T) {
 	}
 }
 
+func TestHandlersNearKeepsAllThatCover(t *testing.T) {
+	const size = 2000
+	rapid.Check(t, func(t *rapid.T) {
+		c := Code{Bytes: make([]byte, size)}
+		longest := rapid.IntRange(1, size).Draw(t, "longest")
+		for i := range rapid.IntRange(manyHandlers-1, 2*manyHandlers).Draw(t, "handlers") {
+			start := rapid.IntRange(0, size-1).Draw(t, "start")
+			end := min(start+rapid.IntRange(1, longest).Draw(t, "length"), size)
+			c.Handlers = append(c.Handlers, Handler{Start: uint16(start), End: uint16(end), Target: uint16(i)})
+		}
+		c.indexHandlers()
+		for pc := range size {
+			covering := func(handlers []Handler) []Handler {
+				return slices.DeleteFunc(slices.Clone(handlers), func(h Handler) bool { return !h.Covers(pc) })
+			}
+			if got, want := covering(c.HandlersNear(pc)), covering(c.Handlers); !slices.Equal(got, want) {
+				t.Fatalf("at %d: %v, want %v", pc, got, want)
+			}
+		}
+	})
+}
+
 func TestDescriptors(t *testing.T) {
 	const d = "(IJ[[DLa)b;)[La)b;"
 	if got := slices.Collect(Parameters(d)); !slices.Equal(got, []string{"I", "J", "[[D", "La)b;"}) || ParameterSlots(d) != 5 || Result(d) != "[La)b;" {

@@ -6,6 +6,8 @@ type Code struct {
 	Bytes               []byte
 	Handlers            []Handler
 	Attributes          Attributes
+
+	nearby [][]Handler // for each stretch of the code, if there are many handlers
 }
 
 // Handler catches what is thrown from Start up to, but not including, End.
@@ -16,7 +18,41 @@ type Handler struct{ Start, End, Target, CatchType uint16 }
 func (f *File) Code(m *Member) (Code, bool) {
 	r, _ := f.attribute(m.Attributes, "Code", Java1)
 	c := r.code()
+	c.indexHandlers()
 	return c, !r.short
+}
+
+// Covers reports whether the handler's range holds pc.
+func (h Handler) Covers(pc int) bool { return int(h.Start) <= pc && pc < int(h.End) }
+
+// HandlersNear returns the handlers that cover pc, in order, and may return others among them.
+func (c *Code) HandlersNear(pc int) []Handler {
+	if pc/stretch < len(c.nearby) {
+		return c.nearby[pc/stretch]
+	}
+	return c.Handlers
+}
+
+const (
+	stretch      = 128
+	manyHandlers = 32
+)
+
+// indexHandlers gives up where the ranges are long, and so overlap so much that an index would not help.
+func (c *Code) indexHandlers() {
+	if len(c.Handlers) < manyHandlers {
+		return
+	}
+	nearby := make([][]Handler, len(c.Bytes)/stretch+1)
+	room := 8 * (len(c.Handlers) + len(nearby))
+	for _, h := range c.Handlers {
+		for i := int(h.Start) / stretch; i < len(nearby) && i*stretch < int(h.End); i++ {
+			if nearby[i], room = append(nearby[i], h), room-1; room < 0 {
+				return
+			}
+		}
+	}
+	c.nearby = nearby
 }
 
 func (r *reader) code() Code {

@@ -152,8 +152,8 @@ func (f *Flow) runBlock(pc int, s state) {
 }
 
 func (f *Flow) mergeHandlers(pc int, s state) {
-	for _, h := range f.code.Handlers {
-		if int(h.Start) <= pc && pc < int(h.End) {
+	for _, h := range f.code.HandlersNear(pc) {
+		if h.Covers(pc) {
 			f.merge(int(h.Target), append(s[:f.code.MaxLocals:f.code.MaxLocals], reference))
 		}
 	}

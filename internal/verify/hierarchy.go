@@ -48,10 +48,30 @@ func (v *verifier) classAssignable(from, to string) bool {
 	case isArray(from):
 		return false
 	}
-	for from != target.Name && from != classfile.ObjectName && from != "" {
-		from = v.lookup(from).Super
+	return v.extends(from, target.Name)
+}
+
+// extends climbs from a class to another. Far up it asks a set instead, which is made once.
+func (v *verifier) extends(class, super string) bool {
+	const near = 16
+	for range near {
+		if class == super || class == classfile.ObjectName || class == "" {
+			return class == super
+		}
+		class = v.lookup(class).Super
 	}
-	return from == target.Name
+	if v.above[class] == nil {
+		set := map[string]bool{class: true}
+		for _, name := range v.superclasses(class) {
+			v.spend(8 * keepCost)
+			set[name] = true
+		}
+		if len(v.above) == near || v.above == nil { // to bound the memory
+			v.above = map[string]map[string]bool{}
+		}
+		v.above[class] = set
+	}
+	return v.above[class][super]
 }
 
 // superclasses lists those of a class, nearest first.

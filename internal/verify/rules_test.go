@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -238,4 +239,21 @@ func FuzzClass(f *testing.F) {
 			t.Errorf("accepted, but inference says: %v", err)
 		}
 	})
+}
+
+func TestAssignabilityInADeepHierarchy(t *testing.T) {
+	const depth = 40
+	listing := "class C0 52 raw\n"
+	for i := 1; i < depth; i++ {
+		listing += fmt.Sprintf("class C%d 52 raw C%d\n", i, i-1)
+	}
+	chain := assemble(t, listing)
+	for from := range depth {
+		for to := range depth {
+			subject := assemble(t, fmt.Sprintf("class T 52 raw ; method static m (LC%d;)LC%d; ; aload 0 ; areturn", from, to))
+			if err := newClassPath(subject, chain).verify("T"); (err == nil) != (to <= from) {
+				t.Errorf("C%d as C%d: error %v", from, to, err)
+			}
+		}
+	}
 }

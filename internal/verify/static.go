@@ -23,23 +23,35 @@ var primitiveArrays = [...]string{"[Z", "[C", "[F", "[D", "[B", "[S", "[I", "[J"
 
 const firstArrayType = 4
 
+// maxArea bounds a method's blocks times its locals. The collector and the
+// compilers keep something for each such pair, and cannot refuse a method.
+const maxArea = 1 << 26
+
 // checkStatic checks what does not depend on the flow of types, in unreachable
 // code too. After it, package bytecode can decode the method.
 func (v *verifier) checkStatic() {
 	code := v.code.Bytes
 	v.marks = append(v.marks[:0], make([]mark, len(code)+1)...)
 	v.marks[len(code)] = boundary
+	blocks := 1 + 3*len(v.code.Handlers)
 	for v.pc = 0; v.pc < len(code); {
 		v.checkEncoding()
 		in := bytecode.Decode(code, v.pc)
 		v.marks[v.pc] |= boundary
 		v.checkOperands(in)
-		v.pc = in.Next
+		if v.pc = in.Next; in.Op.Def().Traits.Has(bytecode.Branches | bytecode.Ends) {
+			blocks++
+		}
 	}
 	for pc, m := range v.marks {
 		if m == leader {
 			v.blameJumpTo(pc)
+		} else if m&leader != 0 {
+			blocks++
 		}
+	}
+	if v.pc = 0; min(blocks, len(code))*v.code.MaxLocals > maxArea {
+		v.fail("Code is too complex: %d blocks times %d locals is more than %d,", min(blocks, len(code)), v.code.MaxLocals, maxArea)
 	}
 	for _, h := range v.code.Handlers {
 		v.pc = int(h.Start)

@@ -247,9 +247,10 @@ func (v *verifier) flow(f *frame, target int) {
 // flowToHandlers passes the locals to each handler that covers pc.
 func (v *verifier) flowToHandlers() {
 	v.localsChanged = false
-	v.spend(len(v.code.Handlers))
-	for _, h := range v.code.Handlers {
-		if v.pc < int(h.Start) || v.pc >= int(h.End) {
+	near := v.code.HandlersNear(v.pc)
+	v.spend(len(near))
+	for _, h := range near {
+		if !h.Covers(v.pc) {
 			continue
 		}
 		if v.code.MaxStack == 0 {

@@ -77,7 +77,8 @@ const maxWork = 1 << 28
 type verifier struct {
 	symbols
 	hierarchy Hierarchy
-	supers    []string // the verified class's superclasses, once they are needed
+	supers    []string                   // the verified class's superclasses, once they are needed
+	above     map[string]map[string]bool // some classes deep in a hierarchy, each with its superclasses
 	inferring bool
 	err       error
 

@@ -48,11 +48,12 @@ type Class struct {
 	finalizes  bool
 	host       *Class // what a generated class means by its host's name
 
-	modifiers atomic.Uint32 // with a bit above them, once they are known
-	array     atomic.Pointer[Class]
-	nestHost  atomic.Pointer[Class]
-	resolved  []atomic.Pointer[resolution] // by constant pool index
-	byName    map[[2]string]*Method        // only for classes with very many methods
+	modifiers    atomic.Uint32 // with a bit above them, once they are known
+	array        atomic.Pointer[Class]
+	nestHost     atomic.Pointer[Class]
+	resolved     []atomic.Pointer[resolution] // by constant pool index
+	byName       map[[2]string]*Method        // only for classes with very many methods
+	fieldsByName map[[2]string]*Field         // likewise
 
 	state       atomic.Uint32
 	initializer atomic.Pointer[Thread]

@@ -135,6 +135,10 @@ func (t *Thread) publish(c *Class) (*Class, error) {
 	return winner, nil
 }
 
+// maxSupertypes bounds a class's superclasses, and its superinterfaces. Each
+// class has tables of what it inherits, so a chain takes the square of its length.
+const maxSupertypes = 10_000
+
 // loading is a class whose supertypes a thread is loading.
 type loading struct {
 	loader *Loader
@@ -172,7 +176,9 @@ func (t *Thread) loadSupertypes(c *Class) error {
 	if super.Flags.Has(classfile.Final) {
 		return Errorf(incompatibleChange, "class %s cannot inherit from final class %s", c, super)
 	}
-	c.inherit(super)
+	if c.inherit(super); max(c.depth, len(c.implements)) > maxSupertypes {
+		return Errorf(linkageError, "class %s has more than %d superclasses or superinterfaces", c, maxSupertypes)
+	}
 	for _, parent := range append([]*Class{super}, c.Interfaces...) {
 		if err := t.checkSupertype(c, parent); err != nil {
 			return err
@@ -183,15 +189,24 @@ func (t *Thread) loadSupertypes(c *Class) error {
 
 func (c *Class) inherit(super *Class) {
 	c.Super, c.depth, c.implements = super, super.depth+1, slices.Clip(super.implements)
-	add := func(iface *Class) {
-		if !slices.Contains(c.implements, iface) {
-			c.implements = append(c.implements, iface)
-		}
+	if len(c.Interfaces) == 1 && len(c.implements) == 0 {
+		c.implements = slices.Concat(c.Interfaces, c.Interfaces[0].implements)
+		return
 	}
-	for _, iface := range c.Interfaces {
-		add(iface)
-		for _, inherited := range iface.implements {
-			add(inherited)
+	if len(c.Interfaces) == 0 {
+		return
+	}
+	known := map[*Class]bool{}
+	for _, iface := range c.implements {
+		known[iface] = true
+	}
+	for i, iface := range c.Interfaces {
+		for _, list := range [][]*Class{c.Interfaces[i : i+1], iface.implements} {
+			for _, one := range list {
+				if !known[one] {
+					known[one], c.implements = true, append(c.implements, one)
+				}
+			}
 		}
 	}
 }

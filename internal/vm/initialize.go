@@ -113,7 +113,7 @@ func (t *Thread) runInitializer(c *Class) error {
 		if err := t.Initialize(c.Super); err != nil {
 			return err
 		}
-		if err := t.initializeInterfaces(c); err != nil {
+		if err := t.initializeInterfaces(c, map[*Class]bool{}); err != nil {
 			return err
 		}
 	}
@@ -125,9 +125,13 @@ func (t *Thread) runInitializer(c *Class) error {
 }
 
 // initializeInterfaces initialises the superinterfaces that have default methods, parents first.
-func (t *Thread) initializeInterfaces(c *Class) error {
+func (t *Thread) initializeInterfaces(c *Class, seen map[*Class]bool) error {
 	for _, iface := range c.Interfaces {
-		if err := t.initializeInterfaces(iface); err != nil {
+		if seen[iface] {
+			continue
+		}
+		seen[iface] = true
+		if err := t.initializeInterfaces(iface, seen); err != nil {
 			return err
 		}
 		if !iface.Initialized() && slices.ContainsFunc(iface.File.Methods, func(m classfile.Member) bool {

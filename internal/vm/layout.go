@@ -9,8 +9,8 @@ import (
 	"github.com/tosvm/tosvm/internal/heap"
 )
 
-// manyMethods is the count from which a class's methods are found through a map.
-const manyMethods = 512
+// manyMembers is the count from which a class's methods, or its fields, are found through a map.
+const manyMembers = 512
 
 // layOut gives a class its methods, its vtable, its fields' offsets and its block.
 func (c *Class) layOut() error {
@@ -55,7 +55,7 @@ func (c *Class) layOut() error {
 
 func (c *Class) makeMethods() {
 	c.Methods = make([]Method, len(c.File.Methods))
-	if len(c.Methods) >= manyMethods {
+	if len(c.Methods) >= manyMembers {
 		c.byName = make(map[[2]string]*Method, len(c.Methods))
 	}
 	for i := range c.Methods {
@@ -91,23 +91,24 @@ func (c *Class) makeVTable() error {
 		inherited, c.finalizes = c.Super.vtable, c.Super.finalizes
 	}
 	c.vtable = slices.Clone(inherited)
+	for index, old := range inherited {
+		m := c.Method(old.Name, old.Descriptor)
+		if m == nil || m.Flags.Has(classfile.Static|classfile.Private) || !c.overrides(index) {
+			continue
+		}
+		if old.Flags.Has(classfile.Final) {
+			return Errorf(incompatibleChange, "class %s overrides final method %s", c, old)
+		}
+		c.vtable[index] = m
+		// Callers in other packages need an entry that all of them can override.
+		if isOpen(old) || !isOpen(m) && c.SamePackage(old.Class) {
+			m.VIndex = int32(index)
+		}
+	}
 	for i := range c.Methods {
 		m := &c.Methods[i]
 		if m.Flags.Has(classfile.Static|classfile.Private) || m.Name[0] == '<' {
 			continue
-		}
-		for index, old := range inherited {
-			if old.Name != m.Name || old.Descriptor != m.Descriptor || !c.overrides(index) {
-				continue
-			}
-			if old.Flags.Has(classfile.Final) {
-				return Errorf(incompatibleChange, "class %s overrides final method %s", c, old)
-			}
-			c.vtable[index] = m
-			// Callers in other packages need an entry that all of them can override.
-			if isOpen(old) || !isOpen(m) && c.SamePackage(old.Class) {
-				m.VIndex = int32(index)
-			}
 		}
 		if m.VIndex < 0 {
 			m.VIndex = int32(len(c.vtable))
@@ -149,11 +150,16 @@ func (c *Class) placeFields() (refs []uint32, err error) {
 		}
 	}
 	c.Fields = make([]Field, len(c.File.Fields))
+	if len(c.Fields) >= manyMembers {
+		c.fieldsByName = make(map[[2]string]*Field, len(c.Fields))
+	}
 	var bySize [4][]*Field
 	var statics []*Field
 	for i := range c.Fields {
 		f := &c.Fields[i]
-		f.Member, f.Class = &c.File.Fields[i], c
+		if f.Member, f.Class = &c.File.Fields[i], c; c.fieldsByName != nil {
+			c.fieldsByName[[2]string{f.Name, f.Descriptor}] = f
+		}
 		switch shift := shiftOf(f.Descriptor[0]); {
 		case !f.IsStatic():
 			bySize[shift] = append(bySize[shift], f)

@@ -103,17 +103,32 @@ func (t *Thread) admit(from, via, holder *Class, member *classfile.Member) error
 	return from.vm.constrain(from, holder, member)
 }
 
+// findField does not recurse, since there can be exponentially many paths to an interface.
 func (c *Class) findField(name, descriptor string) *Field {
 	for ; c != nil; c = c.Super {
-		for i := range c.Fields {
-			if f := &c.Fields[i]; f.Name == name && f.Descriptor == descriptor {
+		if f := c.declaredField(name, descriptor); f != nil {
+			return f
+		}
+		for _, iface := range c.Interfaces {
+			f := iface.declaredField(name, descriptor)
+			for i := 0; f == nil && i < len(iface.implements); i++ {
+				f = iface.implements[i].declaredField(name, descriptor)
+			}
+			if f != nil {
 				return f
 			}
 		}
-		for _, iface := range c.Interfaces {
-			if f := iface.findField(name, descriptor); f != nil {
-				return f
-			}
+	}
+	return nil
+}
+
+func (c *Class) declaredField(name, descriptor string) *Field {
+	if c.fieldsByName != nil {
+		return c.fieldsByName[[2]string{name, descriptor}]
+	}
+	for i := range c.Fields {
+		if f := &c.Fields[i]; f.Name == name && f.Descriptor == descriptor {
+			return f
 		}
 	}
 	return nil

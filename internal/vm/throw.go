@@ -265,8 +265,8 @@ func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, Cache, *Label)
 			watch(t, fp, Object{&t.pending})
 		}
 		body := m.Body()
-		for _, h := range body.Handlers {
-			if pc := fp.PC(); pc < int(h.Start) || pc >= int(h.End) || !errors.Is(err, ErrThrown) {
+		for _, h := range body.HandlersNear(fp.PC()) {
+			if !h.Covers(fp.PC()) || !errors.Is(err, ErrThrown) {
 				continue
 			}
 			var catches bool

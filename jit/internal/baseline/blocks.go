@@ -26,7 +26,6 @@ type block struct {
 func (c *Compiler) findBlocks() {
 	body := c.method.Body()
 	c.leaders = append(c.leaders[:0], make([]bool, len(body.Bytes))...)
-	c.planned = append(c.planned[:0], make([]bool, len(body.Bytes))...)
 	c.blockAt = append(c.blockAt[:0], make([]*block, len(body.Bytes))...)
 	c.steps, c.blocks, c.monitors = c.steps[:0], c.blocks[:0], false
 	for in := range bytecode.All(body.Bytes) {
@@ -39,15 +38,8 @@ func (c *Compiler) findBlocks() {
 		c.leaders[h.Target] = true
 	}
 	c.reach(tos.Point{}, 0)
-	for next := 0; next < len(c.blocks); {
-		for ; next < len(c.blocks); next++ {
-			c.plan(c.blocks[next])
-		}
-		for _, h := range body.Handlers {
-			if slices.Contains(c.planned[h.Start:h.End], true) {
-				c.reach(tos.Point{PC: h.Target, Depth: 1}, 0).handler = true
-			}
-		}
+	for next := 0; next < len(c.blocks); next++ {
+		c.plan(c.blocks[next])
 	}
 	slices.SortFunc(c.blocks, func(a, b *block) int { return int(a.from.PC) - int(b.from.PC) })
 }
@@ -70,7 +62,11 @@ func (c *Compiler) plan(b *block) {
 	b.end = len(c.steps)
 	for i := b.first; i < b.end; i++ {
 		s := &c.steps[i]
-		c.planned[s.At.PC] = true
+		for _, h := range c.method.Body().HandlersNear(int(s.At.PC)) {
+			if h.Covers(int(s.At.PC)) {
+				c.reach(tos.Point{PC: h.Target, Depth: 1}, 0).handler = true
+			}
+		}
 		if def := s.Op.Def(); def.Traits.Has(bytecode.Branches) || def.Format == bytecode.Cases {
 			c.reach(s.To, s.At.PC)
 		}

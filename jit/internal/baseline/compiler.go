@@ -25,14 +25,14 @@ type Compiler struct {
 	stubs   *abi.Stubs
 	planner tos.Planner
 
-	method           *vm.Method
-	unit             *abi.Unit
-	leaders, planned []bool // by pc
-	blockAt          []*block
-	blocks           []*block
-	steps            []tos.Step
-	monitors         bool   // the method has instructions for monitors
-	receiver         uint64 // the bit of "this" in a state, if nothing overwrites it
+	method   *vm.Method
+	unit     *abi.Unit
+	leaders  []bool // by pc
+	blockAt  []*block
+	blocks   []*block
+	steps    []tos.Step
+	monitors bool   // the method has instructions for monitors
+	receiver uint64 // the bit of "this" in a state, if nothing overwrites it
 
 	next     *block // the one that follows in memory
 	state    state
