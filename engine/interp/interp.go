@@ -19,6 +19,7 @@ type Engine struct {
 	// returned goes on after the call at a frame's pc, and atHandler at the pc itself, with one operand.
 	returned, atHandler vm.Label
 	runner              Runner // see stepping.go
+	cold                *Cold  // see cold.go
 }
 
 // NewSwitch returns an interpreter that dispatches through a switch.
@@ -51,7 +52,10 @@ func tableLoop(fp, sp, locals frames.Frame, code text, pc int, t *vm.Thread, ret
 }
 
 // record is what a frame of a method keeps in its private word: the text's offset, and above it the span.
-type record struct{ private uint64 }
+type record struct {
+	private uint64
+	coldness
+}
 
 func textOf(fp frames.Frame, t *vm.Thread) text {
 	return text{t.Heap.At(uintptr(uint32(*fp.Private())))}
@@ -61,15 +65,15 @@ func localsOf(fp frames.Frame) frames.Frame { return fp.Shift(-frames.Slot(*fp.P
 
 // Enter implements [vm.Engine].
 func (e *Engine) Enter(m *vm.Method) vm.Op {
-	offset, err := newText(e.machine, m)
+	offset, err := newText(e.machine, m, e.cold != nil)
 	if err != nil {
 		return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			return t.Raise(fp.Caller(), err)
 		}
 	}
-	private := vm.KeepRecord(m, vm.SwitchTier, &record{uint64(offset) | uint64(m.Span)<<32}).private
+	private := vm.KeepRecord(m, vm.SwitchTier, &record{private: uint64(offset) | uint64(m.Span)<<32}).private
 	locks := m.Synchronized()
-	if !locks && e.runner == nil {
+	if !locks && e.runner == nil && e.cold == nil {
 		m.SwitchCode.Store(uint32(private))
 	}
 	return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {

@@ -39,6 +39,8 @@ func (e *Engine) slowly(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.Frame
 	switch op {
 	case extended:
 		op = bytecode.Op(*code.k(pc))
+	case loopTurn:
+		return fp, elsewhere, e.cold.Resume(fp, pc, int(fp.SlotOf(sp)/frames.SlotSize))
 	case bytecode.NewObject:
 		r, err := t.Allocate(heap.ClassWord(*code.k(pc)))
 		if err != nil {

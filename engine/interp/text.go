@@ -53,7 +53,7 @@ func (x text) quicken(t *vm.Thread, pc int, link vm.Link) {
 }
 
 // newText copies a method's code, and returns its offset from the heap's base.
-func newText(machine *vm.VM, m *vm.Method) (uint32, error) {
+func newText(machine *vm.VM, m *vm.Method, cold bool) (uint32, error) {
 	body := m.Body()
 	size := uintptr(len(body.Bytes))
 	below := (4*size + 7) &^ 7
@@ -65,6 +65,8 @@ func newText(machine *vm.VM, m *vm.Method) (uint32, error) {
 	copy(code, body.Bytes)
 	for in := range bytecode.All(body.Bytes) {
 		switch def := in.Op.Def(); {
+		case cold && jumpsBack(in, body.Bytes):
+			code[in.PC] = byte(loopTurn)
 		case def.Format == bytecode.Short || def.Format == bytecode.Jump16:
 			slices.Reverse(code[in.PC+1 : in.Next])
 		case in.Op == bytecode.Iinc && in.Next-in.PC == 6:

@@ -39,7 +39,9 @@ func (s Spec) Install(machine *vm.VM, probe Probe) (t *Tiers, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		machine.Engine = t.Compiler
+		if machine.Engine = t.Compiler; s.Threshold < 0 {
+			machine.Engine = interp.NewCold(machine, t.Compiler)
+		}
 	default:
 		t.Threaded = threaded.New(threaded.Options{Registers: s.Registers, Super: s.Super, Looped: s.Name == "closure", Fallback: t.Interpreter, Observe: probe.Trace})
 		machine.Engine = t.Threaded
