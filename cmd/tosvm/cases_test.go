@@ -67,9 +67,9 @@ func TestStress(t *testing.T) {
 	}
 }
 
-// stressInterval eases off for the case that keeps a million objects alive, since each collection checks them all.
+// stressInterval eases off for the cases that keep a million objects alive, since each collection checks them all.
 func stressInterval(c cases.Case) int {
-	if c.Name == "threads/exhaustion" {
+	if c.Name == "threads/exhaustion" || c.Name == "threads/virtual-crowd" {
 		return 100_000
 	}
 	return 1000

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tosvm/tosvm/internal/jasm"
@@ -20,9 +21,13 @@ import (
 //go:embed Compiler.java
 var compilerSource string
 
+func findJDK() (jdk.JDK, error) {
+	return jdk.Find(func(feature int) bool { return feature >= oldestRelease }, os.Getenv)
+}
+
 // HotSpot finds the java command of the JDK that builds and records the cases.
 func HotSpot() (string, error) {
-	found, err := jdk.Find(func(feature int) bool { return feature >= 17 }, os.Getenv)
+	found, err := findJDK()
 	if err != nil {
 		return "", err
 	}
@@ -36,18 +41,23 @@ type recipe struct {
 	first, after []string
 	missing      string   // the folder of classes that Main sees and the JVM does not
 	native       []string // the command that builds its library, but for the output
+	release      int
 	key          string
 }
 
-func compilerOptions() []string {
-	return []string{"--release", "17", "-encoding", "UTF-8", "-proc:none", "-implicit:none"}
+func (r recipe) compilerOptions() []string {
+	return []string{"--release", strconv.Itoa(r.release), "-encoding", "UTF-8", "-proc:none", "-implicit:none"}
 }
 
 func readRecipe(dir, check, java string) (recipe, error) {
-	r := recipe{first: []string{check}, missing: filepath.Join(dir, "missing")}
+	runsOn, err := readReleases(dir)
+	if err != nil {
+		return recipe{}, err
+	}
+	r := recipe{first: []string{check}, missing: filepath.Join(dir, "missing"), release: runsOn.first}
 	digest := sha256.New()
 	note := func(name string, content []byte) { fmt.Fprintf(digest, "%q %d %s", name, len(content), content) }
-	note(java, fmt.Append(nil, compilerOptions(), compilerSource))
+	note(java, fmt.Append(nil, r.compilerOptions(), compilerSource))
 	content, err := os.ReadFile(check)
 	if err != nil {
 		return r, err
@@ -114,7 +124,7 @@ func (r recipe) prepare(out string) (string, error) {
 	for _, sources := range [][]string{r.first, r.after} {
 		if len(sources) > 0 {
 			paths := []string{"-cp", out, "-sourcepath", r.missing, "-d", out}
-			jobs += strings.Join(slices.Concat([]string{out + failureSuffix}, compilerOptions(), paths, sources), "\t") + "\n"
+			jobs += strings.Join(slices.Concat([]string{out + failureSuffix}, r.compilerOptions(), paths, sources), "\t") + "\n"
 		}
 	}
 	return jobs, nil

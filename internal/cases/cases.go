@@ -26,13 +26,15 @@ type Case struct {
 	Flags   []string      // the JVM options that it needs
 	Limit   time.Duration // for one run
 
+	releases   releases
+	feature    int // of the JDK in use
 	buildError error
 }
 
 // Group is the first part of the name.
 func (c Case) Group() string { return filepath.Dir(c.Name) }
 
-// All returns every case in order of name, built. One that does not compile
+// All returns every case for the JDK in use, in order of name, built. One that does not compile
 // fails only when it is run.
 func All(t testing.TB) []Case {
 	t.Helper()
@@ -90,6 +92,10 @@ func load(ctx context.Context, root, cache string) ([]Case, error) {
 	if err != nil {
 		return nil, err
 	}
+	library, err := findJDK()
+	if err != nil {
+		return nil, err
+	}
 	var all []Case
 	for _, group := range groups {
 		if !group.IsDir() {
@@ -103,14 +109,19 @@ func load(ctx context.Context, root, cache string) ([]Case, error) {
 			if !entry.IsDir() {
 				continue
 			}
-			c := Case{Name: group.Name() + "/" + entry.Name(), Limit: 2 * time.Minute}
+			c := Case{Name: group.Name() + "/" + entry.Name(), Limit: 2 * time.Minute, feature: library.Feature}
 			c.Dir = filepath.Join(root, c.Name)
 			flags, err := readOptional(filepath.Join(c.Dir, "flags"))
 			if err != nil {
 				return nil, err
 			}
 			c.Flags = strings.Fields(flags)
-			all = append(all, c)
+			if c.releases, err = readReleases(c.Dir); err != nil {
+				return nil, err
+			}
+			if c.releases.has(c.feature) {
+				all = append(all, c)
+			}
 		}
 	}
 	return all, build(ctx, all, filepath.Join(root, "Check.java"), cache)

@@ -16,9 +16,9 @@ import (
 
 // The files of a recorded outcome. The second is left out for a quiet end.
 const (
-	outputFile = "expected.out"
-	endingFile = "expected.end"
-	quietEnd   = "exit status 0\n"
+	outputSuffix = ".out"
+	endingSuffix = ".end"
+	quietEnd     = "exit status 0\n"
 )
 
 // Outcome is what a run did.
@@ -83,19 +83,21 @@ func (c Case) Run(ctx context.Context, vm ...string) (Outcome, error) {
 	return Outcome{stdout.String(), stderr.String(), strings.Join(append([]string{ending}, uncaught...), "\n") + "\n"}, nil
 }
 
-func (c Case) expected() (Outcome, error) {
-	stdout, err := os.ReadFile(filepath.Join(c.Dir, outputFile))
+func (c Case) expected() (Outcome, error) { return readRecording(c.recordingFor(c.feature)) }
+
+func readRecording(path string) (Outcome, error) {
+	stdout, err := os.ReadFile(path + outputSuffix)
 	if err != nil {
 		return Outcome{}, err
 	}
-	ending, err := readOptional(filepath.Join(c.Dir, endingFile))
+	ending, err := readOptional(path + endingSuffix)
 	if ending == "" {
 		ending = quietEnd
 	}
 	return Outcome{Stdout: string(stdout), Ending: ending}, err
 }
 
-// record makes what java does the expected outcome.
+// record makes what java does the expected outcome on its release, unless an older one does the same.
 func (c Case) record(ctx context.Context, java string) error {
 	got, err := c.Run(ctx, java)
 	if err != nil {
@@ -104,17 +106,20 @@ func (c Case) record(ctx context.Context, java string) error {
 	if got.Stdout == "" || !strings.HasPrefix(got.Ending, "exit status") {
 		return fmt.Errorf("a case must print something and exit:\n%s%s", got.Ending, got.Stderr)
 	}
-	if err := os.WriteFile(filepath.Join(c.Dir, outputFile), []byte(got.Stdout), 0o644); err != nil {
-		return err
+	path := c.recordingOf(c.feature)
+	for _, suffix := range []string{outputSuffix, endingSuffix} {
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
+		}
 	}
-	ending := filepath.Join(c.Dir, endingFile)
-	if got.Ending != quietEnd {
-		return os.WriteFile(ending, []byte(got.Ending), 0o644)
+	if older, err := c.expected(); err == nil && got.differences(older) == "" {
+		return nil
 	}
-	if err := os.Remove(ending); !errors.Is(err, os.ErrNotExist) {
-		return err
+	err = os.WriteFile(path+outputSuffix, []byte(got.Stdout), 0o644)
+	if err == nil && got.Ending != quietEnd {
+		err = os.WriteFile(path+endingSuffix, []byte(got.Ending), 0o644)
 	}
-	return nil
+	return err
 }
 
 // differences is empty if the outcome is the wanted one.
