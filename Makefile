@@ -27,7 +27,7 @@ study: build jdk
 
 # The interpreters again, from executables that differ only in the order of their functions.
 PLACEMENT ?= toslab-results/placement-$(REVISION)
-SEEDS ?= 1 2 3 4 5 6 7 8
+SEEDS ?= 1 2 3 4 5 6
 placement: jdk
 	@set -e; for seed in $(SEEDS); do \
 		$(GO) build -trimpath -ldflags=-randlayout=$$seed -o bin/placement/toslab ./cmd/toslab; \

@@ -45,9 +45,11 @@ type ruling struct {
 // It takes a target for one whose calls are as short as those of the workloads.
 func (e *Experiment) RoundTime() (total time.Duration) {
 	for _, s := range e.Sides {
-		overhead := 80 * time.Millisecond
+		overhead := 110 * time.Millisecond // an interpreter's last calls run well past their time
 		if s.hotSpot {
 			overhead = 250 * time.Millisecond // it touches its heap first
+		} else if s.Compiles {
+			overhead = 50 * time.Millisecond
 		}
 		total += overhead + s.Warmup + e.Window
 	}
@@ -72,7 +74,11 @@ func (e *Experiment) Remaining(samples []results.Sample) (turns []Turn) {
 	}
 	for round := range e.Rounds {
 		for _, t := range shuffled(e.Targets) {
-			for _, s := range shuffled(e.Sides) {
+			sides := shuffled(e.Sides)
+			if len(samples)+len(turns) == 0 {
+				sides = e.Sides // benchstat takes its columns and its base from the first lines
+			}
+			for _, s := range sides {
 				if turn := (Turn{s, t}); done[turn.cell()] <= round {
 					turns = append(turns, turn)
 				}

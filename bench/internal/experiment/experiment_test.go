@@ -25,6 +25,9 @@ func TestRoundsAreWholeAndShuffled(t *testing.T) {
 			t.Fatalf("a round is %v", round)
 		}
 	}
+	if turns := e.Remaining(nil); turns[0].Side.Name != "a" || turns[1].Side.Name != "b" {
+		t.Errorf("benchstat's columns would be %v", turns[:3])
+	}
 	if len(first) != 6 {
 		t.Errorf("only %v ever go first", first)
 	}
