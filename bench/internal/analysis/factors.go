@@ -44,9 +44,8 @@ type engine struct {
 
 func (s *Study) engines() (engines []engine) {
 	for _, side := range s.Sides {
-		description := s.Describe(side)
-		e := engine{side, []string{Dispatch}, map[string]string{}, strings.HasPrefix(description, results.Compiler)}
-		if strings.HasSuffix(side, results.Twin) || !e.compiles && !strings.HasPrefix(description, results.Interpreter) {
+		e := engine{side, []string{Dispatch}, map[string]string{}, strings.HasPrefix(s.Describe(side), results.Compiler)}
+		if strings.HasSuffix(side, results.Twin) || !s.IsEngine(side) {
 			continue
 		}
 		words := strings.Split(side, ",")
@@ -68,6 +67,11 @@ func (s *Study) Describe(side string) string {
 		}
 	}
 	return ""
+}
+
+// IsEngine tells tosvm's engines from other JVMs.
+func (s *Study) IsEngine(side string) bool {
+	return strings.HasPrefix(s.Describe(side), results.Interpreter) || strings.HasPrefix(s.Describe(side), results.Compiler)
 }
 
 // change returns the one factor in which two engines differ. A compiler differs from any other

@@ -48,7 +48,7 @@ func forest(marks []mark, axis, part string) figure {
 	p.NominalY(names...)
 	p.Y.Min, p.Y.Max, p.Y.Padding = -0.6, float64(len(marks))-0.4, 8
 	logarithmic(&p.X, low, high, 12, plain)
-	p.X.Label.Text = axis + "\nlarge dot: mean; bar: 95% interval"
+	p.X.Label.Text = axis + "\nlarge dot: mean; whiskers: 95% interval, where wider than the dot"
 	if len(marks[0].parts) > 1 {
 		p.X.Label.Text += "; small dot: one " + part
 	}
@@ -58,7 +58,7 @@ func forest(marks []mark, axis, part string) figure {
 // rows draws marks from the top down, each with its figure to the right of the plot.
 type rows []mark
 
-const figureRoom = 46
+const figureRoom, dotRadius = 46, 3.8
 
 func (marks rows) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
@@ -69,10 +69,11 @@ func (marks rows) Plot(c draw.Canvas, p *plot.Plot) {
 		dot := func(value float64, color color.Color, radius vg.Length) {
 			c.DrawGlyph(draw.GlyphStyle{Color: color, Radius: radius, Shape: draw.CircleGlyph{}}, vg.Point{X: x(value), Y: level})
 		}
+		c.StrokeLine2(draw.LineStyle{Color: faded(m.color, 0x20), Width: 11}, x(1), level, x(m.mean.Center), level)
 		for _, part := range m.parts {
 			dot(part, faded(m.color, 0x50), 2)
 		}
-		if m.mean.Bounded() {
+		if m.mean.Bounded() && x(min(m.mean.High, p.X.Max))-x(m.mean.Center) > dotRadius {
 			from, to, line := x(max(m.mean.Low, p.X.Min)), x(min(m.mean.High, p.X.Max)), draw.LineStyle{Color: m.color, Width: 1.4}
 			c.StrokeLine2(line, from, level, to, level)
 			for _, end := range []float64{m.mean.Low, m.mean.High} {
@@ -81,7 +82,7 @@ func (marks rows) Plot(c draw.Canvas, p *plot.Plot) {
 				}
 			}
 		}
-		dot(m.mean.Center, m.color, 3.8)
+		dot(m.mean.Center, m.color, dotRadius)
 		c.FillText(style, vg.Point{X: c.Max.X + figureRoom, Y: level + style.FontExtents().Descent/2}, digits(m.mean.Center))
 	}
 }

@@ -26,7 +26,7 @@ func headline(s *analysis.Study) string {
 	for _, run := range s.Runs {
 		processes += len(run.Samples)
 	}
-	return fmt.Sprintf("%d processes on %s (%s cores), %s, JDK %s; %s.",
+	return fmt.Sprintf("%d processes on %s (%s cores), %s, tosvm on JDK %s; %s.",
 		processes, values(s, "cpu"), values(s, "cores"), values(s, "go"), values(s, "jdk"), values(s, "counters"))
 }
 

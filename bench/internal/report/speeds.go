@@ -14,7 +14,7 @@ import (
 
 // speeds ranks the sides, from the slowest to the fastest.
 func speeds(s *analysis.Study) section {
-	sec := section{Title: "Speeds", Notes: slices.Concat(noise(s), coverage(s))}
+	sec := section{Title: "Speeds", Notes: slices.Concat(peers(s), noise(s), coverage(s))}
 	if s.Common == nil {
 		sec.Lead = "There is no ranking, since no target has a time on every side in one run."
 		return sec
@@ -49,8 +49,7 @@ func scope(s *analysis.Study) string {
 func family(s *analysis.Study, side string) color.Color {
 	var names []string
 	for _, other := range s.Sides {
-		description := s.Describe(other)
-		if !strings.HasPrefix(description, results.Interpreter) && !strings.HasPrefix(description, results.Compiler) {
+		if !s.IsEngine(other) {
 			continue
 		}
 		name, _, _ := strings.Cut(strings.TrimSuffix(other, results.Twin), ",")
@@ -87,6 +86,23 @@ func remark(s *analysis.Study, side string) cell {
 		return cell{strings.Join(words, "; "), failed}
 	}
 	return cell{strings.Join(words, "; "), quiet}
+}
+
+// peers names the other JVMs' versions, which may be newer than the class library that the engines run on.
+func peers(s *analysis.Study) (notes []string) {
+	sides, versions := map[string][]string{}, []string(nil)
+	for _, side := range s.Sides {
+		version, _, _ := strings.Cut(s.Describe(side), ";")
+		if version, _, _ = strings.Cut(version, " ("); !s.IsEngine(side) && version != "" {
+			if sides[version] = append(sides[version], side); len(sides[version]) == 1 {
+				versions = append(versions, version)
+			}
+		}
+	}
+	for _, version := range versions {
+		notes = append(notes, fmt.Sprintf("%s: %s.", strings.Join(sides[version], ", "), version))
+	}
+	return notes
 }
 
 // noise tells how far an engine is from itself.
