@@ -2,8 +2,7 @@
 // that is never writable and executable at one address.
 //
 // Instructions take their operands in the order of Go's assembler: the source
-// first, except that CMP reads as it is written. A move of the immediate 0 to a
-// register becomes an XOR, and so changes the flags.
+// first, except that CMP reads as it is written. No move changes the flags.
 package amd64
 
 import (
