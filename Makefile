@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build jdk run study placement test test-all lint generate check-generated clean
+.PHONY: build jdk run study placement test test-all test-apps lint generate check-generated clean
 
 build:
 	$(GO) build -trimpath -o bin/ ./cmd/...
@@ -43,6 +43,11 @@ test: jdk
 # Every case on every combination of an engine's factors, plain and under stress.
 test-all: test
 	$(GO) test -timeout 60m ./cmd/tosvm -run 'Cases|Stress' -all
+
+# Real applications from Debian's packages, against HotSpot.
+test-apps: jdk
+	@scripts/ensure-apps.sh
+	$(GO) test -timeout 30m ./cmd/tosvm -run Apps -apps
 
 lint:
 	$(GO) vet ./...
