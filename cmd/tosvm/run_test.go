@@ -33,7 +33,7 @@ func must[T any](value T, err error) T {
 }
 
 // newFolder holds the classes of testdata/programs under classes/, and some other files.
-func newFolder(t *testing.T, files map[string]string) folder {
+func newFolder(t testing.TB, files map[string]string) folder {
 	t.Helper()
 	dir := t.TempDir()
 	err := os.CopyFS(filepath.Join(dir, "classes"), os.DirFS(must(cases.Build("testdata/programs"))))
@@ -64,7 +64,7 @@ func jar(pairs ...string) string {
 }
 
 // run runs a line of the shell, in which java stands for a JVM's command.
-func (f folder) run(t *testing.T, jvm []string, line string) outcome {
+func (f folder) run(t testing.TB, jvm []string, line string) outcome {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
