@@ -13,7 +13,9 @@ import (
 type Host struct {
 	// Properties are the system properties that the launcher sets, in order.
 	Properties []launch.Property
-	Assertions launch.Assertions
+	// FromCommandLine says that Properties are in the locale's encoding, and not in UTF-8.
+	FromCommandLine bool
+	Assertions      launch.Assertions
 	// Arguments are the VM's options, as the management beans report them.
 	Arguments []string
 	// Engine names the engine, for java.vm.info.

@@ -76,6 +76,11 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 		return 1, err
 	}
 	status, err = outcome(m, m.Run(&command))
+	if status == 1 && err == nil && m.LoadingMain() {
+		if hint := hintFor(&command); hint != "" {
+			err = errors.New(hint)
+		}
+	}
 	if failure := finish(); failure != nil {
 		return max(status, 1), errors.Join(err, failure)
 	}

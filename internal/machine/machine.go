@@ -15,6 +15,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tosvm/tosvm/engine/strategy"
@@ -52,9 +53,10 @@ type Machine struct {
 	Host  *host.Host
 	Tiers *tiers.Tiers
 
-	natives  io.Closer
-	created  time.Time
-	stopping sync.Once
+	natives     io.Closer
+	created     time.Time
+	stopping    sync.Once
+	loadingMain atomic.Bool
 }
 
 // Supported reports whether the VM runs on the class library of a feature release.

@@ -18,6 +18,7 @@ func ForCommand(c *launch.Command) Config {
 				{Key: "java.class.path", Value: c.ClassPath},
 				{Key: "sun.java.launcher", Value: "SUN_STANDARD"},
 			}, c.Properties),
+			FromCommandLine:   true,
 			Assertions:        c.Assertions,
 			Arguments:         c.JVMArgs,
 			Engine:            c.EngineSpec(),
@@ -74,11 +75,13 @@ func (m *Machine) RunMain(t *vm.Thread, c *launch.Command) error {
 	if err != nil {
 		return err
 	}
+	m.loadingMain.Store(true)
 	mirror, err := t.CallStatic(launcherHelper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;",
 		vm.Bool(true), vm.Int(int32(c.Mode)), name.Value())
 	if err != nil || c.Action == launch.DryRun {
 		return err
 	}
+	m.loadingMain.Store(false)
 	args, err := vm.ArrayFrom(t, "[Ljava/lang/String;", words, func(word string) (vm.Object, error) { return platformString(t, word) })
 	if err != nil {
 		return err
@@ -90,6 +93,9 @@ func (m *Machine) RunMain(t *vm.Thread, c *launch.Command) error {
 	}
 	return callMain(t, class, args)
 }
+
+// LoadingMain reports whether RunMain got as far as looking for the main class, and no further.
+func (m *Machine) LoadingMain() bool { return m.loadingMain.Load() }
 
 // callMain calls the main method that the library has chosen.
 func callMain(t *vm.Thread, class *vm.Class, words vm.Object) error {

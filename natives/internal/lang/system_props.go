@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
@@ -37,8 +38,12 @@ func (env environment) vmProperties(t *vm.Thread) (vm.Object, error) {
 		"java.vm.info", env.Engine,
 		"jdk.debug", "release",
 	}
+	given := locale{encoding: "UTF-8"}
+	if env.FromCommandLine {
+		given = localeFor("LC_CTYPE")
+	}
 	for _, p := range env.Properties {
-		properties = append(properties, p.Key, p.Value)
+		properties = append(properties, given.decode(p.Key), given.decode(p.Value))
 	}
 	return t.NewStrings(properties)
 }
@@ -108,16 +113,34 @@ func describePlatform() (map[string]string, error) {
 
 type locale struct{ language, country, encoding string }
 
+const ascii, latin1 = "ANSI_X3.4-1968", "ISO-8859-1"
+
+// decode turns a text into UTF-8. It runs before the library's charsets can, and takes any other encoding for UTF-8.
+func (l locale) decode(text string) string {
+	if l.encoding != ascii && l.encoding != latin1 {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		if runes[i] = rune(text[i]); runes[i] >= utf8.RuneSelf && l.encoding == ascii {
+			runes[i] = utf8.RuneError
+		}
+	}
+	return string(runes)
+}
+
 // localeFor reads language_COUNTRY.encoding@modifier from the environment.
 func localeFor(category string) (l locale) {
 	name, _, _ := strings.Cut(cmp.Or(os.Getenv("LC_ALL"), os.Getenv(category), os.Getenv("LANG"), "C"), "@")
+	if name == "C" || name == "POSIX" {
+		return locale{"en", "US", ascii}
+	}
 	name, l.encoding, _ = strings.Cut(name, ".")
 	l.language, l.country, _ = strings.Cut(name, "_")
-	plain := "ISO-8859-1"
 	if name == "C" || name == "POSIX" {
-		l.language, plain = "en", "ANSI_X3.4-1968"
+		l.language = "en"
 	}
-	if l.encoding = cmp.Or(strings.ToUpper(l.encoding), plain); l.encoding == "UTF8" {
+	if l.encoding = cmp.Or(strings.ToUpper(l.encoding), latin1); l.encoding == "UTF8" {
 		l.encoding = "UTF-8"
 	}
 	return l

@@ -18,6 +18,7 @@ public class Show {
             case "exports": return Object.class.getModule().isExported("jdk.internal.misc", Show.class.getModule());
             case "modules": return ModuleLayer.boot().modules().stream().map(Module::getName).sorted().toList();
             case "library": return Class.forName("shop.Till").getName();
+            case "signers": return Show.class.getSigners().length;
             case "stdin": return new String(System.in.readAllBytes());
             case "unwritten": return unwritten();
             case "flood":
