@@ -24,8 +24,8 @@ func (x *trace) byHand(s *tos.Step, next vm.Op, after *vm.Label) vm.Op {
 
 func builderFor(s *tos.Step) func(x *trace, s *tos.Step, next vm.Op) vm.Op {
 	switch def := s.Op.Def(); {
-	case def.Format == bytecode.Cases:
-		return (*trace).switchOn
+	case s.Op == bytecode.Lookupswitch:
+		return (*trace).lookupSwitch
 	case s.Op == bytecode.Unlinked:
 		return (*trace).link
 	case s.Op == bytecode.EnsureInit:
@@ -38,24 +38,20 @@ func builderFor(s *tos.Step) func(x *trace, s *tos.Step, next vm.Op) vm.Op {
 	return nil
 }
 
-func (x *trace) switchOn(s *tos.Step, _ vm.Op) vm.Op {
+func (x *trace) cases(s *tos.Step) (keys []int32, targets []*vm.Label) {
 	table := bytecode.SwitchAt(x.method.Body().Bytes, int(s.At.PC))
-	keys, targets := make([]int32, table.Len()), make([]*vm.Label, table.Len())
+	keys, targets = make([]int32, table.Len()), make([]*vm.Label, table.Len())
 	for i := range keys {
 		var target int
 		keys[i], target = table.Case(i)
 		targets[i] = x.method.labelAt(tos.Branch(int(s.At.PC), target, s.To.Depth))
 	}
+	return keys, targets
+}
+
+func (x *trace) lookupSwitch(s *tos.Step, _ vm.Op) vm.Op {
+	keys, targets := x.cases(s)
 	key, otherwise := s.In[0].Slot, x.method.labelAt(s.To)
-	if table.Dense() {
-		low := uint32(keys[0])
-		return func(fp frames.Frame, cache vm.Cache, _ *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
-			if i := uint(*fp.Half(key) - low); i < uint(len(targets)) {
-				return fp, cache, targets[i]
-			}
-			return fp, cache, otherwise
-		}
-	}
 	return func(fp frames.Frame, cache vm.Cache, _ *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 		if i, found := slices.BinarySearch(keys, int32(*fp.Half(key))); found {
 			return fp, cache, targets[i]

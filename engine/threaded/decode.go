@@ -88,6 +88,9 @@ func (x *trace) partOf(s *tos.Step) shape.Part {
 		part.To = labelFor(m.poll(s.At))
 	case s.Op == bytecode.NewObject || s.Op == bytecode.NewArray:
 		part.Slow = labelFor(m.allocate(s.At, s.To, s.Class))
+	case s.Op == bytecode.Tableswitch:
+		keys, targets := x.cases(s)
+		part.K, part.Cases, part.To = uint64(uint32(keys[0])), targets, m.labelAt(s.To)
 	case traits.Has(bytecode.Branches):
 		part.To = m.labelAt(s.To)
 	case traits.Has(bytecode.Returns):

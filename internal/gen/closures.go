@@ -18,6 +18,7 @@ const (
 // Out is a call's first argument, and the first local of a method that returns.
 var controlParts = map[bytecode.Op]string{
 	bytecode.Goto:        "return fp, cache, to",
+	bytecode.Tableswitch: "if i := uint(uint32(a) - uint32(k)); i < uint(len(cases)) { return fp, cache, cases[i] }; return fp, cache, to",
 	bytecode.Return:      "return fp.Caller(), cache, (*vm.Label)(fp.Resume())",
 	bytecode.Lreturn:     "return vm.Return(fp, out, uint64(a))",
 	bytecode.CallStatic:  "fp.SetPC(pc)" + callPart,
@@ -38,7 +39,7 @@ var controlParts = map[bytecode.Op]string{
 
 // partFields are the variables that a form's code can take from its shape.Part.
 var partFields = []struct{ name, field string }{
-	{"pc", "PC"}, {"k", "K"}, {"out", "Out"}, {"to", "To"}, {"slow", "Slow"}, {"method", "Method"},
+	{"pc", "PC"}, {"k", "K"}, {"out", "Out"}, {"to", "To"}, {"slow", "Slow"}, {"method", "Method"}, {"cases", "Cases"},
 }
 
 var cacheFields = map[shape.Place]string{shape.Top: "cache.Top", shape.Second: "cache.Second"}
@@ -53,12 +54,25 @@ func sentinel(arguments string) string {
 	return fmt.Sprintf("fp.SetPC(pc); return fp, vm.Cache{%s}, &t.VM.Faults.%s", carried, words[0])
 }
 
+// byCall is sentinel for a closure that calls its successor. Go takes a path without a call for
+// the likely one, and would make the closure jump over it each time.
+func byCall(arguments string) string {
+	name, rest, _ := strings.Cut(arguments, ",")
+	return strings.TrimSuffix(fmt.Sprintf("return t.Throw%s(fp, pc,%s", name, rest), ",") + ")"
+}
+
 // partOf returns what the i'th form of a closure captures, and its code.
-func partOf(i int, f shape.Form) (captures, code string) {
+func partOf(i int, f shape.Form, chained bool) (captures, code string) {
 	def := f.Op.Def()
-	code = expandMacro(expandMacro(def.Body, "cold", func(statements string) string { return statements }), "throw", sentinel)
+	throw := sentinel
+	if chained {
+		throw = byCall
+	}
+	code = expandMacro(expandMacro(def.Body, "cold", func(statements string) string { return statements }), "throw", throw)
 	if control := controlParts[f.Op]; control != "" {
 		code = control
+	} else if chained && def.Traits.Has(bytecode.Stops) {
+		code = fmt.Sprintf("if %s { return to.Op()(fp, cache, t) }", code)
 	} else if def.Traits.Has(bytecode.Branches) {
 		code = fmt.Sprintf("if %s { return fp, cache, to }", code)
 	}
@@ -112,7 +126,7 @@ func closureWriter(all []sequence, chained bool) func(*source) {
 			}
 			var captures, code string
 			for i, f := range forms {
-				c, part := partOf(i, f)
+				c, part := partOf(i, f, chained)
 				captures, code = captures+c, code+"{\n"+part+"\n}\n"
 			}
 			if mentions(code, "h") {

@@ -73,6 +73,8 @@ type Part struct {
 	// allocation or a call goes when its quick way fails.
 	To, Slow *vm.Label
 	Method   *vm.Method
+	// Cases are a tableswitch's targets, for the keys from K on.
+	Cases []*vm.Label
 }
 
 // Closure builds the closures of a sequence of forms. Next is what follows,
@@ -113,7 +115,7 @@ func Allows(op bytecode.Op, input int, place Place) bool {
 	switch {
 	case place == Slot:
 		return true
-	case def.Traits.Has(bytecode.Rare) || def.Format == bytecode.Cases:
+	case def.Traits.Has(bytecode.Rare) || op == bytecode.Lookupswitch:
 		return false
 	case place == Constant && input == 0:
 		return op == bytecode.Move || def.Traits.Has(bytecode.Returns) || bytecode.PutstaticBit <= op && op <= bytecode.PutstaticRef

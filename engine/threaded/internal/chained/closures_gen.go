@@ -29,8 +29,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -49,8 +48,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -69,8 +67,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -89,8 +86,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -108,8 +104,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -127,8 +122,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -148,8 +142,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -168,8 +161,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -188,8 +180,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -208,8 +199,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -227,8 +217,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -246,8 +235,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -266,8 +254,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -285,8 +272,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -304,8 +290,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -324,8 +309,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -343,8 +327,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -362,8 +345,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -381,8 +363,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -399,8 +380,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -417,8 +397,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -437,8 +416,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -456,8 +434,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
@@ -475,8 +452,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Second = uint64(uint32(r))
@@ -496,8 +472,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -516,8 +491,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -536,8 +510,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -556,8 +529,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -575,8 +547,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -594,8 +565,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -615,8 +585,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -635,8 +604,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -655,8 +623,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -675,8 +642,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -694,8 +660,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -713,8 +678,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -733,8 +697,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -752,8 +715,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -771,8 +733,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -791,8 +752,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -810,8 +770,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -829,8 +788,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -848,8 +806,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -866,8 +823,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -884,8 +840,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -904,8 +859,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				*fp.Word(out0) = uint64(r)
@@ -923,8 +877,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
@@ -942,8 +895,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Second = uint64(r)
@@ -963,8 +915,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -983,8 +934,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1003,8 +953,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1023,8 +972,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1042,8 +990,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1061,8 +1008,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1082,8 +1028,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1102,8 +1047,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1122,8 +1066,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1142,8 +1085,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1161,8 +1103,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1180,8 +1121,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1200,8 +1140,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1219,8 +1158,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1238,8 +1176,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1258,8 +1195,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1277,8 +1213,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1296,8 +1231,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1315,8 +1249,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1333,8 +1266,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1351,8 +1283,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1371,8 +1302,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1390,8 +1320,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1409,8 +1338,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1430,8 +1358,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1450,8 +1377,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1470,8 +1396,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1490,8 +1415,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1509,8 +1433,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1528,8 +1451,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1549,8 +1471,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1569,8 +1490,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1589,8 +1509,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1609,8 +1528,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1628,8 +1546,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1647,8 +1564,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1667,8 +1583,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1686,8 +1601,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1705,8 +1619,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1725,8 +1638,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1744,8 +1656,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1763,8 +1674,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1782,8 +1692,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1800,8 +1709,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1818,8 +1726,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1838,8 +1745,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1857,8 +1763,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Top = uint64(uint32(r))
@@ -1876,8 +1781,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(*h.Element16(a, b))
 				cache.Second = uint64(uint32(r))
@@ -1897,8 +1801,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1917,8 +1820,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1937,8 +1839,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -1957,8 +1858,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -1976,8 +1876,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -1995,8 +1894,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2016,8 +1914,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -2036,8 +1933,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -2056,8 +1952,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2076,8 +1971,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -2095,8 +1989,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -2114,8 +2007,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2134,8 +2026,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -2153,8 +2044,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -2172,8 +2062,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2192,8 +2081,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -2211,8 +2099,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -2230,8 +2117,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2249,8 +2135,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -2267,8 +2152,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -2285,8 +2169,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2305,8 +2188,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -2324,8 +2206,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Top = uint64(uint32(r))
@@ -2343,8 +2224,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				r = int32(int16(*h.Element16(a, b)))
 				cache.Second = uint64(uint32(r))
@@ -2364,8 +2244,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2383,8 +2262,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2403,8 +2281,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2422,8 +2299,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2441,8 +2317,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2461,8 +2336,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2480,8 +2354,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2500,8 +2373,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2519,8 +2391,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2538,8 +2409,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2557,8 +2427,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2576,8 +2445,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2595,8 +2463,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2613,8 +2480,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2632,8 +2498,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2650,8 +2515,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2668,8 +2532,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2687,8 +2550,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2705,8 +2567,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2724,8 +2585,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
 			}
@@ -2744,8 +2604,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2763,8 +2622,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int64(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2783,8 +2641,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2802,8 +2659,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2821,8 +2677,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2841,8 +2696,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2860,8 +2714,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int64(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2880,8 +2733,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2899,8 +2751,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2918,8 +2769,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2937,8 +2787,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2956,8 +2805,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2975,8 +2823,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -2993,8 +2840,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int64(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3012,8 +2858,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3030,8 +2875,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3048,8 +2892,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3067,8 +2910,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int64(*fp.Word(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3085,8 +2927,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int64(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3104,8 +2945,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
 			}
@@ -3124,13 +2964,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3150,13 +2988,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := heap.Ref(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3177,13 +3013,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3203,13 +3037,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3229,13 +3061,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3256,13 +3086,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3282,13 +3110,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := heap.Ref(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3309,13 +3135,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3335,13 +3159,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3361,13 +3183,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3387,13 +3207,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3413,13 +3231,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3439,13 +3255,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3464,13 +3278,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := heap.Ref(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3490,13 +3302,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3515,13 +3325,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3540,13 +3348,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3566,13 +3372,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := heap.Ref(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3591,13 +3395,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := heap.Ref(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3617,13 +3419,11 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
 					if !t.IsInstance(c, e) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+						return t.ThrowStore(fp, pc0, c)
 					}
 				}
 				*h.Element32(a, b) = uint32(c)
@@ -3644,8 +3444,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3663,8 +3462,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3683,8 +3481,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3702,8 +3499,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3721,8 +3517,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3741,8 +3536,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3760,8 +3554,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3780,8 +3573,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3799,8 +3591,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3818,8 +3609,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3837,8 +3627,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3856,8 +3645,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3875,8 +3663,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3893,8 +3680,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3912,8 +3698,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3930,8 +3715,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3948,8 +3732,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3967,8 +3750,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -3985,8 +3767,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -4004,8 +3785,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
@@ -4024,8 +3804,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4043,8 +3822,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4063,8 +3841,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4082,8 +3859,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4101,8 +3877,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4121,8 +3896,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4140,8 +3914,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4160,8 +3933,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4179,8 +3951,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4198,8 +3969,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4217,8 +3987,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4236,8 +4005,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4255,8 +4023,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4273,8 +4040,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4292,8 +4058,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4310,8 +4075,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4328,8 +4092,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4347,8 +4110,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(*fp.Half(c0))
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4365,8 +4127,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := int32(cache.Top)
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4384,8 +4145,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				c := c0
 				if uint32(b) >= h.Length(a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
 			}
@@ -4505,7 +4265,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			return next(fp, cache, t)
@@ -4528,7 +4288,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4557,7 +4317,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4587,7 +4347,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4618,7 +4378,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4649,7 +4409,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4680,7 +4440,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4711,7 +4471,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4742,7 +4502,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4773,7 +4533,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4804,7 +4564,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -4839,15 +4599,14 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
 				a := heap.Ref(*fp.Half(a2))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc2)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc2)
 				}
 				r = int32(h.Length(a))
 				*fp.Word(out2) = uint64(uint32(r))
@@ -4882,15 +4641,14 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
 				a := heap.Ref(*fp.Half(a2))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc2)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc2)
 				}
 				r = int32(h.Length(a))
 				cache.Top = uint64(uint32(r))
@@ -4928,15 +4686,14 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
 				a := heap.Ref(*fp.Half(a2))
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc2)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc2)
 				}
 				r = *h.Field32(a, uintptr(k2))
 				*fp.Word(out2) = uint64(r)
@@ -4972,15 +4729,14 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
 				a := heap.Ref(*fp.Half(a2))
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc2)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc2)
 				}
 				r = *h.Field32(a, uintptr(k2))
 				cache.Top = uint64(r)
@@ -5012,7 +4768,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			return next(fp, cache, t)
@@ -5037,7 +4793,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5068,7 +4824,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5100,7 +4856,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5133,7 +4889,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5166,7 +4922,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5199,7 +4955,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5232,7 +4988,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5265,7 +5021,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5298,7 +5054,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5331,7 +5087,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -5365,15 +5121,14 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
 				a := heap.Ref(*fp.Half(a2))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc2)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc2)
 				}
 				r = int32(h.Length(a))
 				cache.Top = uint64(uint32(r))
@@ -5410,15 +5165,14 @@ var Closures = [...]shape.Closure[vm.Op]{
 			}
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
-					return fp, cache, to1
+					return to1.Op()(fp, cache, t)
 				}
 			}
 			{
 				a := heap.Ref(*fp.Half(a2))
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc2)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc2)
 				}
 				r = *h.Field32(a, uintptr(k2))
 				cache.Top = uint64(r)
@@ -9222,8 +8976,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9241,8 +8994,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9260,8 +9012,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9279,8 +9030,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9297,8 +9047,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9315,8 +9064,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9335,8 +9083,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9354,8 +9101,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9373,8 +9119,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9392,8 +9137,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9410,8 +9154,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9428,8 +9171,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9447,8 +9189,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9465,8 +9206,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9483,8 +9223,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9502,8 +9241,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9520,8 +9258,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9538,8 +9275,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9556,8 +9292,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9573,8 +9308,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9590,8 +9324,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9609,8 +9342,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -9627,8 +9359,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(uint32(r))
@@ -9645,8 +9376,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(uint32(r))
@@ -9665,8 +9395,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -9684,8 +9413,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -9703,8 +9431,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -9722,8 +9449,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -9740,8 +9466,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -9758,8 +9483,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -9778,8 +9502,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -9797,8 +9520,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -9816,8 +9538,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -9835,8 +9556,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -9853,8 +9573,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -9871,8 +9590,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -9890,8 +9608,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -9908,8 +9625,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -9926,8 +9642,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -9945,8 +9660,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -9963,8 +9677,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -9981,8 +9694,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -9999,8 +9711,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -10016,8 +9727,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -10033,8 +9743,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -10052,8 +9761,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				*fp.Word(out0) = uint64(r)
@@ -10070,8 +9778,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Top = uint64(r)
@@ -10088,8 +9795,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a / b
 				cache.Second = uint64(r)
@@ -10754,8 +10460,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -10773,8 +10478,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -10792,8 +10496,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -10811,8 +10514,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -10829,8 +10531,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -10847,8 +10548,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -10867,8 +10567,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -10886,8 +10585,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -10905,8 +10603,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -10924,8 +10621,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -10942,8 +10638,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -10960,8 +10655,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -10979,8 +10673,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -10997,8 +10690,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -11015,8 +10707,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -11034,8 +10725,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -11052,8 +10742,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -11070,8 +10759,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -11088,8 +10776,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -11105,8 +10792,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -11122,8 +10808,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(cache.Top)
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -11141,8 +10826,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(uint32(r))
@@ -11159,8 +10843,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(uint32(r))
@@ -11177,8 +10860,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(uint32(r))
@@ -11197,8 +10879,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11216,8 +10897,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11235,8 +10915,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11254,8 +10933,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11272,8 +10950,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11290,8 +10967,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11310,8 +10986,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11329,8 +11004,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11348,8 +11022,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11367,8 +11040,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11385,8 +11057,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11403,8 +11074,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11422,8 +11092,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11440,8 +11109,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11458,8 +11126,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11477,8 +11144,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11495,8 +11161,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11513,8 +11178,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(*fp.Word(b0))
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11531,8 +11195,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11548,8 +11211,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11565,8 +11227,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int64(cache.Top)
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -11584,8 +11245,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				*fp.Word(out0) = uint64(r)
@@ -11602,8 +11262,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Top = uint64(r)
@@ -11620,8 +11279,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				if b == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Divide
+					return t.ThrowDivide(fp, pc0)
 				}
 				r = a % b
 				cache.Second = uint64(r)
@@ -20957,8 +20615,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(h.Length(a))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -20975,8 +20632,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(h.Length(a))
 				cache.Top = uint64(uint32(r))
@@ -20993,8 +20649,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(h.Length(a))
 				cache.Second = uint64(uint32(r))
@@ -21011,8 +20666,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(h.Length(a))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21028,8 +20682,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(h.Length(a))
 				cache.Top = uint64(uint32(r))
@@ -21045,8 +20698,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(h.Length(a))
 				cache.Second = uint64(uint32(r))
@@ -21061,12 +20713,10 @@ var Closures = [...]shape.Closure[vm.Op]{
 			{
 				a := heap.Ref(*fp.Half(a0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				if !t.Unlock(fp, a) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Monitor
+					return t.ThrowMonitor(fp, pc0)
 				}
 			}
 			return next(fp, cache, t)
@@ -21083,8 +20733,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21102,8 +20751,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				cache.Top = uint64(uint32(r))
@@ -21121,8 +20769,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				cache.Second = uint64(uint32(r))
@@ -21140,8 +20787,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21158,8 +20804,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				cache.Top = uint64(uint32(r))
@@ -21176,8 +20821,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				cache.Second = uint64(uint32(r))
@@ -21196,8 +20840,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*h.Field16(a, uintptr(k0))))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21215,8 +20858,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*h.Field16(a, uintptr(k0))))
 				cache.Top = uint64(uint32(r))
@@ -21234,8 +20876,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*h.Field16(a, uintptr(k0))))
 				cache.Second = uint64(uint32(r))
@@ -21253,8 +20894,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*h.Field16(a, uintptr(k0))))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21271,8 +20911,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*h.Field16(a, uintptr(k0))))
 				cache.Top = uint64(uint32(r))
@@ -21289,8 +20928,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*h.Field16(a, uintptr(k0))))
 				cache.Second = uint64(uint32(r))
@@ -21309,8 +20947,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*h.Field16(a, uintptr(k0)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21328,8 +20965,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*h.Field16(a, uintptr(k0)))
 				cache.Top = uint64(uint32(r))
@@ -21347,8 +20983,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*h.Field16(a, uintptr(k0)))
 				cache.Second = uint64(uint32(r))
@@ -21366,8 +21001,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*h.Field16(a, uintptr(k0)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -21384,8 +21018,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*h.Field16(a, uintptr(k0)))
 				cache.Top = uint64(uint32(r))
@@ -21402,8 +21035,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*h.Field16(a, uintptr(k0)))
 				cache.Second = uint64(uint32(r))
@@ -21422,8 +21054,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
 				*fp.Word(out0) = uint64(r)
@@ -21441,8 +21072,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
 				cache.Top = uint64(r)
@@ -21460,8 +21090,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
 				cache.Second = uint64(r)
@@ -21479,8 +21108,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
 				*fp.Word(out0) = uint64(r)
@@ -21497,8 +21125,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
 				cache.Top = uint64(r)
@@ -21515,8 +21142,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r uint32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
 				cache.Second = uint64(r)
@@ -21535,8 +21161,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r uint64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field64(a, uintptr(k0))
 				*fp.Word(out0) = r
@@ -21554,8 +21179,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r uint64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field64(a, uintptr(k0))
 				cache.Top = r
@@ -21573,8 +21197,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r uint64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field64(a, uintptr(k0))
 				cache.Second = r
@@ -21592,8 +21215,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r uint64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field64(a, uintptr(k0))
 				*fp.Word(out0) = r
@@ -21610,8 +21232,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r uint64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field64(a, uintptr(k0))
 				cache.Top = r
@@ -21628,8 +21249,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r uint64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field64(a, uintptr(k0))
 				cache.Second = r
@@ -21648,8 +21268,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21666,8 +21285,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := int32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21685,8 +21303,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21703,8 +21320,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21721,8 +21337,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21739,8 +21354,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21756,8 +21370,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := int32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21774,8 +21387,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b) & 1
 			}
@@ -21793,8 +21405,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21811,8 +21422,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := int32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21830,8 +21440,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21848,8 +21457,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21866,8 +21474,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21884,8 +21491,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21901,8 +21507,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := int32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21919,8 +21524,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field8(a, uintptr(k0)) = uint8(b)
 			}
@@ -21938,8 +21542,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -21956,8 +21559,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := int32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -21975,8 +21577,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -21993,8 +21594,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -22011,8 +21611,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -22029,8 +21628,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := int32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -22046,8 +21644,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := int32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -22064,8 +21661,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field16(a, uintptr(k0)) = uint16(b)
 			}
@@ -22083,8 +21679,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := uint32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22101,8 +21696,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := uint32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22120,8 +21714,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22138,8 +21731,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := uint32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22156,8 +21748,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22174,8 +21765,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := uint32(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22191,8 +21781,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := uint32(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22209,8 +21798,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
 			}
@@ -22228,8 +21816,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := *fp.Word(b0)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22246,8 +21833,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := cache.Top
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22265,8 +21851,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22283,8 +21868,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := *fp.Word(b0)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22301,8 +21885,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22319,8 +21902,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := *fp.Word(b0)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22336,8 +21918,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := cache.Top
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22354,8 +21935,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field64(a, uintptr(k0)) = b
 			}
@@ -22373,8 +21953,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := heap.Ref(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22392,8 +21971,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := heap.Ref(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22412,8 +21990,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22431,8 +22008,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := heap.Ref(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22450,8 +22026,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22469,8 +22044,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := heap.Ref(*fp.Half(b0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22487,8 +22061,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := heap.Ref(cache.Top)
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22506,8 +22079,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Second)
 				b := b0
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = uint32(b)
 				h.Remember(a, uintptr(k0))
@@ -22922,8 +22494,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			{
 				a := heap.Ref(*fp.Half(a0))
 				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+					return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
 				}
 			}
 			return next(fp, cache, t)
@@ -22937,8 +22508,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			{
 				a := heap.Ref(cache.Top)
 				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+					return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
 				}
 			}
 			return next(fp, cache, t)
@@ -22954,8 +22524,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				if a != 0 && h.Class(a) != heap.ClassWord(k0) {
 					if !t.IsInstance(a, heap.ClassWord(k0)) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+						return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
 					}
 				}
 			}
@@ -22971,8 +22540,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				if a != 0 && h.Class(a) != heap.ClassWord(k0) {
 					if !t.IsInstance(a, heap.ClassWord(k0)) {
-						fp.SetPC(pc0)
-						return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+						return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
 					}
 				}
 			}
@@ -23558,7 +23126,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			return next(fp, cache, t)
@@ -23572,7 +23140,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23593,7 +23161,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23614,7 +23182,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23635,7 +23203,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23656,7 +23224,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23677,7 +23245,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23698,7 +23266,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23719,7 +23287,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23740,7 +23308,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23761,7 +23329,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23782,7 +23350,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23803,7 +23371,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23823,7 +23391,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			return next(fp, cache, t)
@@ -23839,7 +23407,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23862,7 +23430,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23885,7 +23453,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23908,7 +23476,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23931,7 +23499,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23954,7 +23522,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -23977,7 +23545,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -24000,7 +23568,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -24023,7 +23591,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -24046,7 +23614,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -24069,7 +23637,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -24092,7 +23660,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 			h := t.Heap
 			{
 				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
-					return fp, cache, to0
+					return to0.Op()(fp, cache, t)
 				}
 			}
 			{
@@ -24110,8 +23678,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
 				if !t.UnlockFrame(fp) {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Monitor
+					return t.ThrowMonitor(fp, pc0)
 				}
 			}
 			return next(fp, cache, t)
@@ -26917,8 +26484,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*h.Field32(0, uintptr(h.Block(h.Class(a)).Mirror)))
 				*fp.Word(out0) = uint64(r)
@@ -26935,8 +26501,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*h.Field32(0, uintptr(h.Block(h.Class(a)).Mirror)))
 				cache.Top = uint64(r)
@@ -26953,8 +26518,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(*fp.Half(a0))
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*h.Field32(0, uintptr(h.Block(h.Class(a)).Mirror)))
 				cache.Second = uint64(r)
@@ -26971,8 +26535,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*h.Field32(0, uintptr(h.Block(h.Class(a)).Mirror)))
 				*fp.Word(out0) = uint64(r)
@@ -26988,8 +26551,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*h.Field32(0, uintptr(h.Block(h.Class(a)).Mirror)))
 				cache.Top = uint64(r)
@@ -27005,8 +26567,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := heap.Ref(cache.Top)
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*h.Field32(0, uintptr(h.Block(h.Class(a)).Mirror)))
 				cache.Second = uint64(r)
@@ -27059,8 +26620,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int8(*(*uint8)(h.Raw(b, c))))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -27082,8 +26642,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(int16(*(*uint16)(h.Raw(b, c))))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -27105,8 +26664,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*(*uint16)(h.Raw(b, c)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -27128,8 +26686,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int32(*(*uint32)(h.Raw(b, c)))
 				*fp.Word(out0) = uint64(uint32(r))
@@ -27151,8 +26708,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				var r int64
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = int64(*(*uint64)(h.Raw(b, c)))
 				*fp.Word(out0) = uint64(r)
@@ -27174,8 +26730,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				var r heap.Ref
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				r = heap.Ref(*(*uint32)(h.Raw(b, c)))
 				*fp.Word(out0) = uint64(r)
@@ -27197,8 +26752,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				d := int32(*fp.Half(d0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*(*uint8)(h.Raw(b, c)) = uint8(d)
 			}
@@ -27219,8 +26773,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				d := int32(*fp.Half(d0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*(*uint16)(h.Raw(b, c)) = uint16(d)
 			}
@@ -27241,8 +26794,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				d := int32(*fp.Half(d0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*(*uint32)(h.Raw(b, c)) = uint32(d)
 			}
@@ -27263,8 +26815,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				d := int64(*fp.Word(d0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*(*uint64)(h.Raw(b, c)) = uint64(d)
 			}
@@ -27285,8 +26836,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				c := int64(*fp.Word(c0))
 				d := heap.Ref(*fp.Half(d0))
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				*(*uint32)(h.Raw(b, c)) = uint32(d)
 				h.RememberAt(h.Raw(b, c))
@@ -27312,8 +26862,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				e := int32(*fp.Half(e0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				if atomic.CompareAndSwapUint32((*uint32)(h.Raw(b, c)), uint32(d), uint32(e)) {
 					r = 1
@@ -27341,8 +26890,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				e := int64(*fp.Word(e0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				if atomic.CompareAndSwapUint64((*uint64)(h.Raw(b, c)), uint64(d), uint64(e)) {
 					r = 1
@@ -27370,8 +26918,7 @@ var Closures = [...]shape.Closure[vm.Op]{
 				e := heap.Ref(*fp.Half(e0))
 				var r int32
 				if a == 0 {
-					fp.SetPC(pc0)
-					return fp, vm.Cache{}, &t.VM.Faults.Null
+					return t.ThrowNull(fp, pc0)
 				}
 				if atomic.CompareAndSwapUint32((*uint32)(h.Raw(b, c)), uint32(d), uint32(e)) {
 					r = 1

@@ -20956,6 +20956,37 @@ var Closures = [...]shape.Closure[*vm.Label]{
 
 		}
 	}},
+	{Key: 0x5500000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // tableswitch S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to0 := p[0].To
+		cases0 := p[0].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if i := uint(uint32(a) - uint32(k0)); i < uint(len(cases0)) {
+					return fp, cache, cases0[i]
+				}
+				return fp, cache, to0
+			}
+
+		}
+	}},
+	{Key: 0x551b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // tableswitch T
+		k0 := p[0].K
+		to0 := p[0].To
+		cases0 := p[0].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				if i := uint(uint32(a) - uint32(k0)); i < uint(len(cases0)) {
+					return fp, cache, cases0[i]
+				}
+				return fp, cache, to0
+			}
+
+		}
+	}},
 	{Key: 0x5680000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lreturn S
 		a0 := frames.Slot(p[0].In[0])
 		out0 := p[0].Out
