@@ -188,7 +188,11 @@ func (p *Planner) compute(op bytecode.Op, kind bytecode.Kind) *Step {
 
 func (p *Planner) branch(in bytecode.Instruction) (next int, goesOn bool) {
 	def := in.Op.Def()
-	if def.In != "" {
+	taken, known := p.decide(in.Op)
+	if known && !taken {
+		return in.Next, true
+	}
+	if def.In != "" && !known {
 		step := p.compute(in.Op, 0)
 		step.To = Branch(in.PC, in.Value, uint16(len(p.stack)))
 		if def.Format != bytecode.Cases && p.looped {
@@ -210,8 +214,24 @@ func (p *Planner) branch(in bytecode.Instruction) (next int, goesOn bool) {
 	return in.Value, true
 }
 
+// decide pops the constant that a trace tests for zero, as it does with a final flag.
+func (p *Planner) decide(op bytecode.Op) (taken, known bool) {
+	if p.Leader != nil || op != bytecode.Ifeq && op != bytecode.Ifne || p.top().Place != Constant {
+		return false, false
+	}
+	taken = (uint32(p.top().Bits) == 0) == (op == bytecode.Ifeq)
+	p.drop(1)
+	return taken, true
+}
+
+func (p *Planner) top() *value { return &p.values[p.stack[len(p.stack)-1]] }
+
 func (p *Planner) leave(op bytecode.Op) {
-	switch body := p.method.Body(); body.Narrows {
+	narrows := p.method.Body().Narrows
+	if narrows != 0 && p.top().Place == Constant && vm.Narrow(p.top().Bits, narrows) == p.top().Bits {
+		narrows = 0
+	}
+	switch narrows {
 	case 'Z':
 		p.load(intConstant(1))
 		p.compute(bytecode.Iand, 0)

@@ -37,6 +37,322 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x1700170000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700170100000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; iaload SS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700178000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700198000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; baload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700278000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700508000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a < b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700510000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a >= b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700518000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700520000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; if_icmple SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a <= b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1700770000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x1701000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -52,6 +368,338 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701171b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; iaload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701171c00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; iaload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701179b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; laload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701179c00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; laload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701199b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; baload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701199c00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; baload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701278300000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701509b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; if_icmplt TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a < b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701511b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; if_icmpge TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a >= b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701519b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; if_icmpgt TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1701521b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iaload SS>T; if_icmple TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a <= b {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -480,6 +1128,96 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x1780318000000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1780338000000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1780358000000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x1781000000000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -495,6 +1233,281 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781318900000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781318a00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781338900000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781338a00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781339b00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dsub TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781339c00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dsub TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781358900000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dmul ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781358a00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dmul ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781359b00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dmul TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1781359c00000000, Make: func(p *parts, next vm.Op) vm.Op { // laload SS>T; dmul TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -923,6 +1936,368 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x198019804f800000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; baload SS>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x198019814f890000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; baload SS>T; if_icmpeq ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x198034123f123000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; imul SK>S; iand SK>S; iadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a * b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x198034123f133009, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; imul SK>S; iand SK>T; iadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a * b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19803f1200000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1980488050000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; i2b S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x1980488150090000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; i2b S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19804e0000000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19804f8078003012, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>S; if_icmpeq SS; poll; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x1981000000000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -938,6 +2313,176 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				r = int32(int8(*h.Element8(a, b)))
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19813f2d00000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>T; iand TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19813f2e00000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19814e1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>T; ifge T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19814f9b78003012, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>T; if_icmpeq TS; poll; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x19814f9b78803012, Make: func(p *parts, next vm.Op) vm.Op { // baload SS>T; if_icmpeq TS; counted_poll; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
 		}
@@ -2251,6 +3796,430 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x2780300078005100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780300078005180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780300078805100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780300078805180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780301278000000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780301278005100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780301278005180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SK>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780301278805100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780301278805180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; iadd SK>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2780780000000000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSS; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x2783000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -2265,6 +4234,213 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2783301278000000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2783301278005100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2783301278800000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST; iadd SK>S; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2783301278805100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2783780000000000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2783788000000000, Make: func(p *parts, next vm.Op) vm.Op { // iastore SST; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k1 := p[1].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -2284,6 +4460,370 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786300078005100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786300078005180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786300078805100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786300078805180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786301278005100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786301278005180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SK>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786301278805100, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2786301278805180, Make: func(p *parts, next vm.Op) vm.Op { // iastore SSK; iadd SK>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -2611,6 +5151,41 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x2800301278000000, Make: func(p *parts, next vm.Op) vm.Op { // lastore SSS; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int64(*fp.Word(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x2803000000000000, Make: func(p *parts, next vm.Op) vm.Op { // lastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -2625,6 +5200,75 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2803301278000000, Make: func(p *parts, next vm.Op) vm.Op { // lastore SST; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2803301278800000, Make: func(p *parts, next vm.Op) vm.Op { // lastore SST; iadd SK>S; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -2977,6 +5621,37 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x2980780000000000, Make: func(p *parts, next vm.Op) vm.Op { // aastore SSS; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := heap.Ref(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
+					if !t.IsInstance(c, e) {
+						return t.ThrowStore(fp, pc0, c)
+					}
+				}
+				*h.Element32(a, b) = uint32(c)
+				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x2983000000000000, Make: func(p *parts, next vm.Op) vm.Op { // aastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -2997,6 +5672,67 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				*h.Element32(a, b) = uint32(c)
 				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2983780000000000, Make: func(p *parts, next vm.Op) vm.Op { // aastore SST; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := heap.Ref(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
+					if !t.IsInstance(c, e) {
+						return t.ThrowStore(fp, pc0, c)
+					}
+				}
+				*h.Element32(a, b) = uint32(c)
+				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2983788000000000, Make: func(p *parts, next vm.Op) vm.Op { // aastore SST; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k1 := p[1].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := heap.Ref(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
+					if !t.IsInstance(c, e) {
+						return t.ThrowStore(fp, pc0, c)
+					}
+				}
+				*h.Element32(a, b) = uint32(c)
+				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -3451,6 +6187,51 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x2a00301278005100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSS; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x2a03000000000000, Make: func(p *parts, next vm.Op) vm.Op { // bastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -3465,6 +6246,95 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a03301278005100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SST; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a03301278805100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SST; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -3484,6 +6354,370 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06300078005100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06300078005180, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06300078805100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06300078805180, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06301278005100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06301278005180, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SK>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06301278805100, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a06301278805180, Make: func(p *parts, next vm.Op) vm.Op { // bastore SSK; iadd SK>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -3811,6 +7045,51 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x2a80301278005100, Make: func(p *parts, next vm.Op) vm.Op { // castore SSS; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x2a83000000000000, Make: func(p *parts, next vm.Op) vm.Op { // castore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -3825,6 +7104,95 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowIndex(fp, pc0, a, b)
 				}
 				*h.Element16(a, b) = uint16(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a83301278005100, Make: func(p *parts, next vm.Op) vm.Op { // castore SST; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x2a83301278805100, Make: func(p *parts, next vm.Op) vm.Op { // castore SST; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc0, a, b)
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -4167,6 +7535,314 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3000170000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000198000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; baload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000278000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000301200000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000301278005100, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x30003e1200000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; iushr SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000780051000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000780051800000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a > b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000788051000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3000788051800000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a > b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3001000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -4177,6 +7853,139 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a + b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3001170900000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3001170a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3001198900000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>T; baload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3001198a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>T; baload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x30013e2d00000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SS>T; iushr TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out1) = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
 		}
@@ -4209,6 +8018,112 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3009301200000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd ST>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3009301278005100, Make: func(p *parts, next vm.Op) vm.Op { // iadd ST>S; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3009301278805100, Make: func(p *parts, next vm.Op) vm.Op { // iadd ST>S; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x300a000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd ST>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -4218,6 +8133,32 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a + b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x300a278300000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
 			}
 			return next(fp, cache, t)
 		}
@@ -4250,6 +8191,229 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3012170000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x301219803f120000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; baload SS>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x30122a805f005000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; castore SSS; arraylength S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x30122a895f015009, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; castore STS; arraylength S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3012690069001700, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; putfield_32 SS; putfield_32 SS; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(*fp.Half(b1))
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc3, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3012780000000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; poll
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -4266,6 +8430,86 @@ var Closures = [...]shape.Closure[vm.Op]{
 			{
 				if t.Exceeds(fp) {
 					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3012780030005100, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; poll; iadd SS>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3012780030015109, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; poll; iadd SS>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to3
 				}
 			}
 			return next(fp, cache, t)
@@ -4663,6 +8907,41 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3012780066800000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; poll; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3012780066805100, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; poll; getfield_32 S>S; if_icmpge SS
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -4704,6 +8983,40 @@ var Closures = [...]shape.Closure[vm.Op]{
 				if a >= b {
 					return fp, cache, to3
 				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3012780066810000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; poll; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -4769,6 +9082,47 @@ var Closures = [...]shape.Closure[vm.Op]{
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
 					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3012788030015109, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; counted_poll; iadd SS>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to3
 				}
 			}
 			return next(fp, cache, t)
@@ -5143,6 +9497,41 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3012788066810000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; counted_poll; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3012788066815109, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>S; counted_poll; getfield_32 S>T; if_icmpge ST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -5196,6 +9585,147 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3013170900000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3013170a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3013198a3f2e0000, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>T; baload ST>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		b2 := int32(p[2].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b2
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3013690969001701, Make: func(p *parts, next vm.Op) vm.Op { // iadd SK>T; putfield_32 ST; putfield_32 SS; iaload SS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(cache.Top)
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc3, a, b)
+				}
+				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -5423,6 +9953,93 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int64
 				r = a + b
 				*fp.Word(out0) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3080418041803f80, Make: func(p *parts, next vm.Op) vm.Op { // ladd SS>S; lxor SS>S; lxor SS>S; land SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int64
+				r = a + b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(*fp.Word(b2))
+				var r int64
+				r = a ^ b
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a3))
+				b := int64(*fp.Word(b3))
+				var r int64
+				r = a & b
+				*fp.Word(out3) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3080418041813f8a, Make: func(p *parts, next vm.Op) vm.Op { // ladd SS>S; lxor SS>S; lxor SS>T; land ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int64
+				r = a + b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(*fp.Word(b2))
+				var r int64
+				r = a ^ b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a3))
+				b := int64(cache.Top)
+				var r int64
+				r = a & b
+				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -6073,6 +10690,113 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3180280000000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(*fp.Word(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3180338000000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3180358000000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3180698000000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := *fp.Word(b1)
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field64(a, uintptr(k1)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3181000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -6124,6 +10848,57 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r float64
 				r = a + b
 				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x318a280300000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x318a698900000000, Make: func(p *parts, next vm.Op) vm.Op { // dadd ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field64(a, uintptr(k1)) = b
 			}
 			return next(fp, cache, t)
 		}
@@ -6396,6 +11171,65 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3200170000000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3200278000000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3201000000000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -6405,6 +11239,61 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3201170900000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SS>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3201170a00000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SS>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -6451,6 +11340,32 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x320a278300000000, Make: func(p *parts, next vm.Op) vm.Op { // isub ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x320b000000000000, Make: func(p *parts, next vm.Op) vm.Op { // isub ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -6479,6 +11394,36 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3212170000000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3213000000000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -6488,6 +11433,61 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3213170900000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3213170a00000000, Make: func(p *parts, next vm.Op) vm.Op { // isub SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -7365,6 +12365,113 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3380280000000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(*fp.Word(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3380338000000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3380358000000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3380698000000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := *fp.Word(b1)
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field64(a, uintptr(k1)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3381000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -7416,6 +12523,57 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r float64
 				r = a - b
 				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x338a280300000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x338a698900000000, Make: func(p *parts, next vm.Op) vm.Op { // dsub ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field64(a, uintptr(k1)) = b
 			}
 			return next(fp, cache, t)
 		}
@@ -7688,6 +12846,111 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3400300000000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>S; iadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3400300017000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>S; iadd SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3400300017800000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>S; iadd SS>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3401000000000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -7698,6 +12961,238 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a * b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401300900000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401300a00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401301b00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401301c00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401301c17090000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd TS>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401301c170a0000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd TS>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401301c17890000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd TS>T; laload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3401301c178a0000, Make: func(p *parts, next vm.Op) vm.Op { // imul SS>T; iadd TS>T; laload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -7743,6 +13238,92 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x340a300900000000, Make: func(p *parts, next vm.Op) vm.Op { // imul ST>T; iadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x340a300a00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul ST>T; iadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x340a301b00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul ST>T; iadd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x340a301c00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul ST>T; iadd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x340b000000000000, Make: func(p *parts, next vm.Op) vm.Op { // imul ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -7771,6 +13352,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3412300000000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>S; iadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3412301200000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3413000000000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -7780,6 +13411,96 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3413301b00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>T; iadd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3413301c00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>T; iadd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3413302d00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>T; iadd TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3413302e00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul SK>T; iadd TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -7861,6 +13582,92 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x342e301b00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul TK>T; iadd TS>S
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x342e301c00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul TK>T; iadd TS>T
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x342e302d00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul TK>T; iadd TK>S
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x342e302e00000000, Make: func(p *parts, next vm.Op) vm.Op { // imul TK>T; iadd TK>T
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -8094,6 +13901,120 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3492308000000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>S; ladd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3492309200000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>S; ladd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3492428030800000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>S; i2l S>S; ladd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(*fp.Word(b2))
+				var r int64
+				r = a + b
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3492428130890000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>S; i2l S>T; ladd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3493000000000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int64(p[0].In[1])
@@ -8103,6 +14024,96 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				r = a * b
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3493309b00000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>T; ladd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3493309c00000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>T; ladd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x349330ad00000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>T; ladd TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b1
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x349330ae00000000, Make: func(p *parts, next vm.Op) vm.Op { // lmul SK>T; ladd TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := int64(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b1
+				var r int64
+				r = a + b
 				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
@@ -8657,6 +14668,435 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3580318000000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580318028000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dadd SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(*fp.Word(c2))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580318069800000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dadd SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := *fp.Word(b2)
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580338000000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580338028000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dsub SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(*fp.Word(c2))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580338069800000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dsub SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := *fp.Word(b2)
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580358000000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580358031800000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580358033800000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580358131890000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x35803581318a0000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3580358133890000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x35803581338a0000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>S; dmul SS>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3581000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -8667,6 +15107,234 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r float64
 				r = float64(a * b)
 				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581318900000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581318a00000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581318a28030000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dadd ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581318a69890000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dadd ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581338900000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581338a00000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581338a28030000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dsub ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3581338a69890000, Make: func(p *parts, next vm.Op) vm.Op { // dmul SS>T; dsub ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
 			}
 			return next(fp, cache, t)
 		}
@@ -8707,6 +15375,92 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := math.Float64frombits(cache.Top)
 				var r float64
 				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x358a318900000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul ST>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x358a318a00000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul ST>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x358a338900000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul ST>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x358a338a00000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul ST>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
 				cache.Top = math.Float64bits(r)
 			}
 			return next(fp, cache, t)
@@ -8791,6 +15545,226 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r float64
 				r = float64(a * b)
 				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c318900000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dadd ST>S
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c318a00000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dadd ST>T
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c318a28030000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dadd ST>T; lastore SST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c318a69890000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dadd ST>T; putfield_64 ST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c338900000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dsub ST>S
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c338a00000000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dsub ST>T
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c338a28030000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dsub ST>T; lastore SST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x359c338a69890000, Make: func(p *parts, next vm.Op) vm.Op { // dmul TS>T; dsub ST>T; putfield_64 ST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
 			}
 			return next(fp, cache, t)
 		}
@@ -11699,6 +18673,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3c12400000000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>S; ior SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c12410000000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>S; ixor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3c13000000000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -11708,6 +18732,96 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c13400900000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>T; ior ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c13400a00000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>T; ior ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c13410900000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>T; ixor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c13410a00000000, Make: func(p *parts, next vm.Op) vm.Op { // ishl SK>T; ixor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -12022,6 +19136,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3c92408000000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>S; lor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c92418000000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>S; lxor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3c93000000000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -12031,6 +19195,96 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c93408900000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>T; lor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c93408a00000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>T; lor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c93418900000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>T; lxor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3c93418a00000000, Make: func(p *parts, next vm.Op) vm.Op { // lshl SK>T; lxor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
 				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
@@ -12345,6 +19599,128 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3d12170000000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d12178000000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d123f1200000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d1248802a000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>S; i2b S>S; bastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int32(*fp.Half(c2))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3d13000000000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -12355,6 +19731,194 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a >> (b & 31)
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d13170900000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d13170a00000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d13178900000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; laload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d13178a00000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; laload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d133f2d00000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; iand TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d133f2e00000000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3d13489c2a030000, Make: func(p *parts, next vm.Op) vm.Op { // ishr SK>T; i2b T>T; bastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
 			return next(fp, cache, t)
 		}
@@ -12991,6 +20555,141 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3e12170000000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e12178000000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e123f1200000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e12400000000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>S; ior SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e12410000000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>S; ixor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3e13000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -13000,6 +20699,251 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int32
 				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13170900000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13170a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13178900000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; laload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13178a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; laload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e133f2d00000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; iand TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e133f2e00000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13400900000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; ior ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13400a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; ior ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13410900000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; ixor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e13410a00000000, Make: func(p *parts, next vm.Op) vm.Op { // iushr SK>T; ixor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
 				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
@@ -13314,6 +21258,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3e92408000000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>S; lor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e92418000000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>S; lxor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3e93000000000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -13323,6 +21317,96 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				var r int64
 				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e93408900000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>T; lor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e93408a00000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>T; lor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e93418900000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>T; lxor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3e93418a00000000, Make: func(p *parts, next vm.Op) vm.Op { // lushr SK>T; lxor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
 				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
@@ -13554,6 +21638,52 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3f004c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SS>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f004d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SS>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3f01000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -13564,6 +21694,48 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a & b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f014c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SS>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f014d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SS>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -13609,6 +21781,46 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3f0a4c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand ST>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f0a4d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand ST>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3f0b000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -13637,6 +21849,107 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3f12170000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f124c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f124d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f124f9200000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>S; if_icmpeq SK
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3f13000000000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -13647,6 +21960,71 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a & b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f134c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f134d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f134fad00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand SK>T; if_icmpeq TK
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -13728,6 +22106,73 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a & b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f2e170900000000, Make: func(p *parts, next vm.Op) vm.Op { // iand TK>T; iaload ST>S
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f2e4c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand TK>T; ifeq T
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3f2e4d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // iand TK>T; ifne T
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -13960,6 +22405,31 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x3f92408000000000, Make: func(p *parts, next vm.Op) vm.Op { // land SK>S; lor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a & b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x3f93000000000000, Make: func(p *parts, next vm.Op) vm.Op { // land SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int64(p[0].In[1])
@@ -14051,6 +22521,28 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int64
 				r = a & b
 				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x3fae408900000000, Make: func(p *parts, next vm.Op) vm.Op { // land TK>T; lor ST>S
+		b0 := int64(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(cache.Top)
+				b := b0
+				var r int64
+				r = a & b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -14200,6 +22692,35 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4000278000000000, Make: func(p *parts, next vm.Op) vm.Op { // ior SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a | b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4001000000000000, Make: func(p *parts, next vm.Op) vm.Op { // ior SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -14251,6 +22772,32 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a | b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x400a278300000000, Make: func(p *parts, next vm.Op) vm.Op { // ior ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
 			}
 			return next(fp, cache, t)
 		}
@@ -14846,6 +23393,35 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4100278000000000, Make: func(p *parts, next vm.Op) vm.Op { // ixor SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a ^ b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4101000000000000, Make: func(p *parts, next vm.Op) vm.Op { // ixor SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -14897,6 +23473,32 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = a ^ b
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x410a278300000000, Make: func(p *parts, next vm.Op) vm.Op { // ixor ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
 			}
 			return next(fp, cache, t)
 		}
@@ -15490,6 +24092,70 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4280308000000000, Make: func(p *parts, next vm.Op) vm.Op { // i2l S>S; ladd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4280428000000000, Make: func(p *parts, next vm.Op) vm.Op { // i2l S>S; i2l S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4280428100000000, Make: func(p *parts, next vm.Op) vm.Op { // i2l S>S; i2l S>T
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4281000000000000, Make: func(p *parts, next vm.Op) vm.Op { // i2l S>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -15498,6 +24164,27 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int64
 				r = int64(a)
 				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4281308900000000, Make: func(p *parts, next vm.Op) vm.Op { // i2l S>T; ladd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -15533,6 +24220,26 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int64
 				r = int64(a)
 				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x429c308900000000, Make: func(p *parts, next vm.Op) vm.Op { // i2l T>T; ladd ST>S
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -16510,6 +25217,80 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x48802a0000000000, Make: func(p *parts, next vm.Op) vm.Op { // i2b S>S; bastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x48802a0030123012, Make: func(p *parts, next vm.Op) vm.Op { // i2b S>S; bastore SSS; iadd SK>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4881000000000000, Make: func(p *parts, next vm.Op) vm.Op { // i2b S>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -16518,6 +25299,76 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r int32
 				r = int32(int8(a))
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x48812a0300000000, Make: func(p *parts, next vm.Op) vm.Op { // i2b S>T; bastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x48812a0330123012, Make: func(p *parts, next vm.Op) vm.Op { // i2b S>T; bastore SST; iadd SK>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
 		}
@@ -17125,6 +25976,31 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4a0a4f1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // lcmp ST>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(cache.Top)
+				var r int32
+				if a > b {
+					r = 1
+				}
+				if a < b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -18958,6 +27834,60 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4b804d8000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SS>S; iflt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b804f0000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SS>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a <= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4b81000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -18972,6 +27902,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b814d9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SS>T; iflt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b814f1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SS>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -19065,6 +28045,60 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4b924d8000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SK>S; iflt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b924f0000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SK>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a <= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4b93000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := math.Float64frombits(p[0].In[1])
@@ -19079,6 +28113,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b934d9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SK>T; iflt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b934f1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl SK>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -19136,6 +28220,54 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4b9c4d9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl TS>T; iflt T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4b9c4f1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl TS>T; ifle T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4b9d000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl TS>U
 		b0 := frames.Slot(p[0].In[1])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -19184,6 +28316,54 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4bae4d9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl TK>T; iflt T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4bae4f1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpl TK>T; ifle T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -19377,6 +28557,60 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4c004e0000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SS>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c004e8000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SS>S; ifgt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a > 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4c01000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -19391,6 +28625,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c014e1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SS>T; ifge T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c014e9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SS>T; ifgt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -19484,6 +28768,60 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4c124e0000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SK>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c124e8000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SK>S; ifgt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a > 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4c13000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := math.Float64frombits(p[0].In[1])
@@ -19498,6 +28836,56 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c134e1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SK>T; ifge T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c134e9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg SK>T; ifgt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -19555,6 +28943,54 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4c1c4e1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg TS>T; ifge T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c1c4e9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg TS>T; ifgt T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4c1d000000000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg TS>U
 		b0 := frames.Slot(p[0].In[1])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -19603,6 +29039,54 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c2e4e1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg TK>T; ifge T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c2e4e9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // dcmpg TK>T; ifgt T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -19790,6 +29274,144 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x4c80301278005100, Make: func(p *parts, next vm.Op) vm.Op { // ifeq S; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c80668000000000, Make: func(p *parts, next vm.Op) vm.Op { // ifeq S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c80668050000000, Make: func(p *parts, next vm.Op) vm.Op { // ifeq S; getfield_32 S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c80668150090000, Make: func(p *parts, next vm.Op) vm.Op { // ifeq S; getfield_32 S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x4c9b000000000000, Make: func(p *parts, next vm.Op) vm.Op { // ifeq T
 		to0 := p[0].To
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -19798,6 +29420,110 @@ var Closures = [...]shape.Closure[vm.Op]{
 				if a == 0 {
 					return fp, cache, to0
 				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c9b301278005100, Make: func(p *parts, next vm.Op) vm.Op { // ifeq T; iadd SK>S; poll; if_icmpge SS
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c9b301278805100, Make: func(p *parts, next vm.Op) vm.Op { // ifeq T; iadd SK>S; counted_poll; if_icmpge SS
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return to2.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4c9b668000000000, Make: func(p *parts, next vm.Op) vm.Op { // ifeq T; getfield_32 S>S
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -19835,6 +29561,171 @@ var Closures = [...]shape.Closure[vm.Op]{
 				a := int32(*fp.Half(a0))
 				if a < 0 {
 					return fp, cache, to0
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4d80508000000000, Make: func(p *parts, next vm.Op) vm.Op { // iflt S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a < b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4d805f0050800000, Make: func(p *parts, next vm.Op) vm.Op { // iflt S; arraylength S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4d805f0150890000, Make: func(p *parts, next vm.Op) vm.Op { // iflt S; arraylength S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4d80668050800000, Make: func(p *parts, next vm.Op) vm.Op { // iflt S; getfield_32 S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4d80668150890000, Make: func(p *parts, next vm.Op) vm.Op { // iflt S; getfield_32 S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to2
 				}
 			}
 			return next(fp, cache, t)
@@ -19967,6 +29858,71 @@ var Closures = [...]shape.Closure[vm.Op]{
 				if a == b {
 					return fp, cache, to0
 				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4f924f9277000000, Make: func(p *parts, next vm.Op) vm.Op { // if_icmpeq SK; if_icmpeq SK; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				if a == b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x4f924f9277010000, Make: func(p *parts, next vm.Op) vm.Op { // if_icmpeq SK; if_icmpeq SK; move S>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				if a == b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				cache.Top = r
 			}
 			return next(fp, cache, t)
 		}
@@ -20192,6 +30148,31 @@ var Closures = [...]shape.Closure[vm.Op]{
 				b := b0
 				if a < b {
 					return fp, cache, to0
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5092519200000000, Make: func(p *parts, next vm.Op) vm.Op { // if_icmplt SK; if_icmpgt SK
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				if a < b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a > b {
+					return fp, cache, to1
 				}
 			}
 			return next(fp, cache, t)
@@ -20623,6 +30604,210 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x5f0032007c807700, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>S; isub SS>S; imin SS>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = min(a, b)
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a3)
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5f00510000000000, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a >= b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5f005f0050007736, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>S; arraylength S>S; if_icmpne SS; move K>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		a3 := p[3].In[0]
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5f005f0150097736, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>S; arraylength S>T; if_icmpne ST; move K>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		a3 := p[3].In[0]
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5f00773651000000, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>S; move K>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := p[1].In[0]
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := a1
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x5f01000000000000, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -20636,6 +30821,74 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				r = int32(h.Length(a))
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5f01321c7c9b7700, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>T; isub TS>T; imin TS>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = min(a, b)
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a3)
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x5f01510900000000, Make: func(p *parts, next vm.Op) vm.Op { // arraylength S>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -20741,6 +30994,107 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x65003d0032004f00, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>S; ishr SS>S; isub SS>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x65004c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x65004d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x6501000000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -20755,6 +31109,99 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				r = int32(int8(*h.Field8(a, uintptr(k0))))
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x65013d0932014f1b, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>T; ishr ST>S; isub SS>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x65014c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x65014d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_i8 S>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -21062,6 +31509,1787 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x6680170000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680278630127800, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; iastore SSK; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := int32(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := c1
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to3.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680301269000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; iadd SK>S; putfield_32 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680301369090000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; iadd SK>T; putfield_32 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(cache.Top)
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680321217000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; isub SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668032123f000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; isub SK>S; iand SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66803213170a0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; isub SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668032133f0a0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; isub SK>T; iand ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66803c003c003c00, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; ishl SS>S; ishl SS>S; ishl SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680428000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; i2l S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66804c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66804c805f000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; ifeq S; arraylength S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66804d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680500000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680500066800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; if_icmpne SS; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680500066804f80, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; if_icmpne SS; getfield_32 S>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66805f0000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; arraylength S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66805f0051000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; arraylength S>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66805f0077365100, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; arraylength S>S; move K>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := p[2].In[0]
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := a2
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668017000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668030126900, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; iadd SK>S; putfield_32 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := uint32(*fp.Half(b3))
+				if a == 0 {
+					return t.ThrowNull(fp, pc3)
+				}
+				*h.Field32(a, uintptr(k3)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668030136909, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; iadd SK>T; putfield_32 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := uint32(cache.Top)
+				if a == 0 {
+					return t.ThrowNull(fp, pc3)
+				}
+				*h.Field32(a, uintptr(k3)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668032000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; isub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668032004f00, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; isub SS>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668050800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668066805f005080, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; arraylength S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668066800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668066804f80, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; getfield_32 S>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668066805080, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>S; getfield_32 S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668100000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668117090000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66806681171b0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; iaload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668132090000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; isub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668132094f00, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; isub ST>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680668150890000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66806681669b0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; getfield_32 T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66806681669c4f89, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; getfield_32 T>T; if_icmpeq ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66806681669c5089, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; getfield_32 S>T; getfield_32 T>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680720000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; checkcast_class S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				if h.Ancestor(h.Class(a), uint32(k1>>32)) != heap.ClassWord(k1) && a != 0 {
+					return t.ThrowCast(fp, pc1, a, heap.ClassWord(k1))
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6680770077000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; move S>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668078004c800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; poll; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668078804c800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>S; counted_poll; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x6681000000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21075,6 +33303,667 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowNull(fp, pc0)
 				}
 				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681171b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; iaload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681171c00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; iaload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668127a130127800, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; iastore TSK; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		c1 := int32(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				c := c1
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return to3.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x668127a130127880, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; iastore TSK; iadd SK>S; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		c1 := int32(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		k3 := p[3].K
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				c := c1
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc1, a, b)
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k3)) || t.Exceeds(fp) {
+					return to3.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681302e69090000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; iadd TK>T; putfield_32 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(cache.Top)
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681429b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; i2l T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681429c00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; i2l T>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66814c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66814d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681500900000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681500966800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; if_icmpne ST; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681501b66804f80, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; if_icmpne TS; getfield_32 S>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66815f1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; arraylength T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66815f1c00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; arraylength T>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x66815f1c51090000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; arraylength T>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681669b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; getfield_32 T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681669b5f015089, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; getfield_32 T>S; arraylength S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681669b66814f89, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; getfield_32 T>S; getfield_32 S>T; if_icmpeq ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6681669c00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_32 S>T; getfield_32 T>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
 				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
@@ -21169,6 +34058,880 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x6700309269800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; ladd SK>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := *fp.Word(b2)
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700318000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700338000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700358000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700358031806980, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dmul SS>S; dadd SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := *fp.Word(b3)
+				if a == 0 {
+					return t.ThrowNull(fp, pc3)
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700358033806980, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dmul SS>S; dsub SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := *fp.Word(b3)
+				if a == 0 {
+					return t.ThrowNull(fp, pc3)
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x67003581318a6989, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dmul SS>T; dadd ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		a3 := frames.Slot(p[3].In[0])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc3)
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x67003581338a6989, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; dmul SS>T; dsub ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		a3 := frames.Slot(p[3].In[0])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc3)
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700428000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; i2l S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x670042803c920000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; i2l S>S; lshl SK>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out2) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700428100000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; i2l S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x670042813cae0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; i2l S>T; lshl TK>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b2 := int32(p[2].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670031800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670033800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670035800000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670100000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670131890000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x67006701318a0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670133890000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x67006701338a0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6700670135890000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T; dmul ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x67006701358a0000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>S; getfield_64 S>T; dmul ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x6701000000000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21183,6 +34946,308 @@ var Closures = [...]shape.Closure[vm.Op]{
 				}
 				r = *h.Field64(a, uintptr(k0))
 				cache.Top = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x670130ae69890000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; ladd TK>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := int64(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := int64(cache.Top)
+				b := b1
+				var r int64
+				r = a + b
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701318900000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701318a00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701338900000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701338a00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701339b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dsub TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701339c00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dsub TS>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701358900000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dmul ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701358a00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dmul ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701359b00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dmul TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6701359c00000000, Make: func(p *parts, next vm.Op) vm.Op { // getfield_64 S>T; dmul TS>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -21686,6 +35751,68 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x6900668000000000, Make: func(p *parts, next vm.Op) vm.Op { // putfield_32 SS; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(*fp.Half(b0))
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x69006a0000000000, Make: func(p *parts, next vm.Op) vm.Op { // putfield_32 SS; putfield_ref SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(*fp.Half(b0))
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x6909000000000000, Make: func(p *parts, next vm.Op) vm.Op { // putfield_32 ST
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21699,6 +35826,35 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return t.ThrowNull(fp, pc0)
 				}
 				*h.Field32(a, uintptr(k0)) = b
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6909668100000000, Make: func(p *parts, next vm.Op) vm.Op { // putfield_32 ST; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(cache.Top)
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
 			}
 			return next(fp, cache, t)
 		}
@@ -21961,6 +36117,38 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x6a006a0000000000, Make: func(p *parts, next vm.Op) vm.Op { // putfield_ref SS; putfield_ref SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					return t.ThrowNull(fp, pc0)
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x6a09000000000000, Make: func(p *parts, next vm.Op) vm.Op { // putfield_ref ST
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -22211,6 +36399,127 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x6c0042803c927736, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >S; i2l S>S; lshl SK>S; move K>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := p[3].In[0]
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6c0042813cad7737, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >S; i2l S>T; lshl TK>S; move K>T
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := p[3].In[0]
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6c004f8000000000, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >S; if_icmpeq SS
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6c00500000000000, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >S; if_icmpne SS
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x6c01000000000000, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >T
 		k0 := p[0].K
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -22219,6 +36528,48 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r uint32
 				r = *h.Field32(0, uintptr(k0))
 				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6c014f8900000000, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >T; if_icmpeq ST
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x6c01500900000000, Make: func(p *parts, next vm.Op) vm.Op { // getstatic_32 >T; if_icmpne ST
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -22500,6 +36851,29 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x7200770000000000, Make: func(p *parts, next vm.Op) vm.Op { // checkcast_class S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x721b000000000000, Make: func(p *parts, next vm.Op) vm.Op { // checkcast_class T
 		pc0 := p[0].PC
 		k0 := p[0].K
@@ -22510,6 +36884,27 @@ var Closures = [...]shape.Closure[vm.Op]{
 				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
 					return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
 				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x721b771b00000000, Make: func(p *parts, next vm.Op) vm.Op { // checkcast_class T; move T>S
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(cache.Top)
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					return t.ThrowCast(fp, pc0, a, heap.ClassWord(k0))
+				}
+			}
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
 			}
 			return next(fp, cache, t)
 		}
@@ -22564,6 +36959,90 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x73004c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x73004c8072000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>S; ifeq S; checkcast_class S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if h.Ancestor(h.Class(a), uint32(k2>>32)) != heap.ClassWord(k2) && a != 0 {
+					return t.ThrowCast(fp, pc2, a, heap.ClassWord(k2))
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x73004d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x7301000000000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>T
 		a0 := frames.Slot(p[0].In[0])
 		k0 := p[0].K
@@ -22576,6 +37055,84 @@ var Closures = [...]shape.Closure[vm.Op]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x73014c9b00000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x73014c9b72000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>T; ifeq T; checkcast_class S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if h.Ancestor(h.Class(a), uint32(k2>>32)) != heap.ClassWord(k2) && a != 0 {
+					return t.ThrowCast(fp, pc2, a, heap.ClassWord(k2))
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x73014d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_class S>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -22660,6 +37217,44 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x73804c8072800000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_any S>S; ifeq S; checkcast_any S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a != 0 {
+					if t.IsInstance(a, heap.ClassWord(k0)) {
+						r = 1
+					}
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if a != 0 && h.Class(a) != heap.ClassWord(k2) {
+					if !t.IsInstance(a, heap.ClassWord(k2)) {
+						return t.ThrowCast(fp, pc2, a, heap.ClassWord(k2))
+					}
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x7381000000000000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_any S>T
 		a0 := frames.Slot(p[0].In[0])
 		k0 := p[0].K
@@ -22673,6 +37268,42 @@ var Closures = [...]shape.Closure[vm.Op]{
 					}
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x73814c9b72800000, Make: func(p *parts, next vm.Op) vm.Op { // instanceof_any S>T; ifeq T; checkcast_any S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a != 0 {
+					if t.IsInstance(a, heap.ClassWord(k0)) {
+						r = 1
+					}
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if a != 0 && h.Class(a) != heap.ClassWord(k2) {
+					if !t.IsInstance(a, heap.ClassWord(k2)) {
+						return t.ThrowCast(fp, pc2, a, heap.ClassWord(k2))
+					}
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -22754,6 +37385,154 @@ var Closures = [...]shape.Closure[vm.Op]{
 					return fp, cache, slow0
 				}
 				*fp.Word(out0) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7400668000000000, Make: func(p *parts, next vm.Op) vm.Op { // new_object >S; getfield_32 S>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7400668100000000, Make: func(p *parts, next vm.Op) vm.Op { // new_object >S; getfield_32 S>T
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7400670000000000, Make: func(p *parts, next vm.Op) vm.Op { // new_object >S; getfield_64 S>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7400770077000000, Make: func(p *parts, next vm.Op) vm.Op { // new_object >S; move S>S; move S>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7400770077360000, Make: func(p *parts, next vm.Op) vm.Op { // new_object >S; move S>S; move K>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := p[2].In[0]
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := a2
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
 			}
 			return next(fp, cache, t)
 		}
@@ -22894,6 +37673,892 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x7700301200000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700301217000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700301219800000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; baload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700301219803f12, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; baload SS>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a & b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700301219805192, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; baload SS>S; if_icmpgt SK
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x770030121a000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; caload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element16(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700301248802a00, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; i2b S>S; bastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		c3 := frames.Slot(p[3].In[2])
+		pc3 := p[3].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				c := int32(*fp.Half(c3))
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc3, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700301248812a03, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iadd SK>S; i2b S>T; bastore SST
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc3, a, b)
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700349200000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; lmul SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a * b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77003f0017004c80, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iand SS>S; iaload SS>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a == 0 {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77003f124c800000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; iand SK>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77004c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77004d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77004e0000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77004f9200000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; if_icmpeq SK
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700650065005000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getfield_i8 S>S; getfield_i8 S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k1))))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k2))))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700650065015009, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getfield_i8 S>S; getfield_i8 S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k1))))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k2))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700668000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700668017000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getfield_32 S>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77006c0000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getstatic_32 >S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77006c004f800000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getstatic_32 >S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77006c0050000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; getstatic_32 >S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700720077000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; checkcast_class S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				if h.Ancestor(h.Class(a), uint32(k1>>32)) != heap.ClassWord(k1) && a != 0 {
+					return t.ThrowCast(fp, pc1, a, heap.ClassWord(k1))
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700740000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; new_object >S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		slow1 := p[1].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k1), k1>>32); r == 0 {
+					return fp, cache, slow1
+				}
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x770074806a000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; new_array S>S; putfield_ref SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		k1 := p[1].K
+		out1 := p[1].Out
+		slow1 := p[1].Slow
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r heap.Ref
+				if r = t.TryAllocateArray(heap.ClassWord(k1), a); r == 0 {
+					return fp, vm.Cache{Top: uint64(a)}, slow1
+				}
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := heap.Ref(*fp.Half(b2))
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = uint32(b)
+				h.Remember(a, uintptr(k2))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x770074816a090000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; new_array S>T; putfield_ref ST
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		k1 := p[1].K
+		slow1 := p[1].Slow
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r heap.Ref
+				if r = t.TryAllocateArray(heap.ClassWord(k1), a); r == 0 {
+					return fp, vm.Cache{Top: uint64(a)}, slow1
+				}
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := heap.Ref(cache.Top)
+				if a == 0 {
+					return t.ThrowNull(fp, pc2)
+				}
+				*h.Field32(a, uintptr(k2)) = uint32(b)
+				h.Remember(a, uintptr(k2))
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x7700770000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; move S>S
 		a0 := frames.Slot(p[0].In[0])
 		out0 := p[0].Out
@@ -22911,6 +38576,43 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r uint64
 				r = a
 				*fp.Word(out1) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700770077007700, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; move S>S; move S>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				a := *fp.Word(a3)
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
 			}
 			return next(fp, cache, t)
 		}
@@ -22936,6 +38638,85 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x7700780000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700780051000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7700788051000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x7701000000000000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -22944,6 +38725,308 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r uint64
 				r = a
 				cache.Top = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7701301217090000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77013012170a0000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7701301219890000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; baload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7701301219895192, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; baload ST>S; if_icmpgt SK
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77013012198a0000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; baload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77013012198a3f2e, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; baload ST>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		b3 := int32(p[3].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b3
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x770130121a090000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; caload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element16(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x770130121a0a0000, Make: func(p *parts, next vm.Op) vm.Op { // move S>T; iadd SK>S; caload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element16(a, b))
+				cache.Top = uint64(uint32(r))
 			}
 			return next(fp, cache, t)
 		}
@@ -22968,6 +39051,394 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r uint64
 				r = a
 				*fp.Word(out0) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b349200000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; lmul SK>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a * b
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b3f0a17094c80, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; iand ST>T; iaload ST>S; ifeq S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a == 0 {
+					return fp, cache, to3
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b3f134c9b0000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; iand SK>T; ifeq T
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b4c8000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; ifeq S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b4d0000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; ifne S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b4d1b00000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; ifne T
+		out0 := p[0].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b4e0000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; ifge S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b4f9200000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; if_icmpeq SK
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b668000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; getfield_32 S>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b668100000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; getfield_32 S>T
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b6681171b0000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; getfield_32 S>T; iaload TS>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					return t.ThrowNull(fp, pc1)
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					return t.ThrowIndex(fp, pc2, a, b)
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b6c0000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; getstatic_32 >S
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b6c014f890000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; getstatic_32 >T; if_icmpeq ST
+		out0 := p[0].Out
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b6c0150090000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; getstatic_32 >T; if_icmpne ST
+		out0 := p[0].Out
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b720077000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; checkcast_class S; move S>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				if h.Ancestor(h.Class(a), uint32(k1>>32)) != heap.ClassWord(k1) && a != 0 {
+					return t.ThrowCast(fp, pc1, a, heap.ClassWord(k1))
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
 			}
 			return next(fp, cache, t)
 		}
@@ -23012,6 +39483,44 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x771b780000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; poll
+		out0 := p[0].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x771b788000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>S; counted_poll
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x771c000000000000, Make: func(p *parts, next vm.Op) vm.Op { // move T>T
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			{
@@ -23043,6 +39552,95 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r uint64
 				r = a
 				*fp.Word(out0) = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77363c003f000000, Make: func(p *parts, next vm.Op) vm.Op { // move K>S; ishl SS>S; iand SS>S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77363c0040000000, Make: func(p *parts, next vm.Op) vm.Op { // move K>S; ishl SS>S; ior SS>S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a | b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7736518000000000, Make: func(p *parts, next vm.Op) vm.Op { // move K>S; if_icmpgt SS
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}
@@ -23089,6 +39687,62 @@ var Closures = [...]shape.Closure[vm.Op]{
 			return next(fp, cache, t)
 		}
 	}},
+	{Key: 0x773678004c800000, Make: func(p *parts, next vm.Op) vm.Op { // move K>S; poll; ifeq S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x773678804c800000, Make: func(p *parts, next vm.Op) vm.Op { // move K>S; counted_poll; ifeq S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return to1.Op()(fp, cache, t)
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return next(fp, cache, t)
+		}
+	}},
 	{Key: 0x7737000000000000, Make: func(p *parts, next vm.Op) vm.Op { // move K>T
 		a0 := p[0].In[0]
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -23097,6 +39751,83 @@ var Closures = [...]shape.Closure[vm.Op]{
 				var r uint64
 				r = a
 				cache.Top = r
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77373c1c3f0a0000, Make: func(p *parts, next vm.Op) vm.Op { // move K>T; ishl TS>T; iand ST>T
+		a0 := p[0].In[0]
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x77373c1c400a0000, Make: func(p *parts, next vm.Op) vm.Op { // move K>T; ishl TS>T; ior ST>T
+		a0 := p[0].In[0]
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			return next(fp, cache, t)
+		}
+	}},
+	{Key: 0x7737519b00000000, Make: func(p *parts, next vm.Op) vm.Op { // move K>T; if_icmpgt TS
+		a0 := p[0].In[0]
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
 			}
 			return next(fp, cache, t)
 		}

@@ -38,6 +38,477 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x1700170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700170100000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; iaload SS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700178000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700198000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; baload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700278000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700508000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a < b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700510000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a >= b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700518000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700520000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; if_icmple SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a <= b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700550000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; tableswitch S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		k1 := p[1].K
+		to1 := p[1].To
+		cases1 := p[1].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if i := uint(uint32(a) - uint32(k1)); i < uint(len(cases1)) {
+					return fp, cache, cases1[i]
+				}
+				return fp, cache, to1
+			}
+
+		}
+	}},
+	{Key: 0x1700770000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1700770077007580, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; move S>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x1700770077007680, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>S; move S>S; move S>S; call_interface
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		slow3 := p[3].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k3)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k3) {
+					if found.Key == 0 {
+						return fp, cache, slow3
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
 	{Key: 0x1701000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -54,6 +525,356 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701171b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; iaload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701171c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; iaload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701179b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; laload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701179c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; laload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701199b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; baload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701199c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; baload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701278300000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701509b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; if_icmplt TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a < b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701511b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; if_icmpge TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a >= b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701519b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; if_icmpgt TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1701521b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload SS>T; if_icmple TS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a <= b {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -115,6 +936,35 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x170a551b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload ST>T; tableswitch T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k1 := p[1].K
+		to1 := p[1].To
+		cases1 := p[1].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if i := uint(uint32(a) - uint32(k1)); i < uint(len(cases1)) {
+					return fp, cache, cases1[i]
+				}
+				return fp, cache, to1
+			}
+
 		}
 	}},
 	{Key: 0x170b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iaload ST>U
@@ -505,6 +1355,99 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x1780318000000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1780338000000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1780358000000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x1781000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -521,6 +1464,291 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 				r = int64(*h.Element64(a, b))
 				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781318900000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781318a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781338900000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781338a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781339b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dsub TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781339c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dsub TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781358900000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dmul ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781358a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dmul ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781359b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dmul TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1781359c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // laload SS>T; dmul TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
 			}
 			return fp, cache, next
 		}
@@ -972,6 +2200,493 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x198019804f800000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; baload SS>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x198019814f890000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; baload SS>T; if_icmpeq ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x198034123f123000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; imul SK>S; iand SK>S; iadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a * b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x198034123f133009, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; imul SK>S; iand SK>T; iadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a * b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19803f1200000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19803f1249005680, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; iand SK>S; i2c S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				var r int32
+				r = int32(uint16(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x1980488050000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; i2b S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1980488150090000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; i2b S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19804e0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19804f8078003012, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; if_icmpeq SS; poll; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1980500056800000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; if_icmpne SS; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x1980550000000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>S; tableswitch S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		k1 := p[1].K
+		to1 := p[1].To
+		cases1 := p[1].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if i := uint(uint32(a) - uint32(k1)); i < uint(len(cases1)) {
+					return fp, cache, cases1[i]
+				}
+				return fp, cache, to1
+			}
+
+		}
+	}},
 	{Key: 0x1981000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -990,6 +2705,255 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x19813f2d00000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; iand TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19813f2e00000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19813f2e491c569b, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; iand TK>T; i2c T>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := int32(p[1].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				var r int32
+				r = int32(uint16(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x19814e1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; ifge T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19814f9b78003012, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; if_icmpeq TS; poll; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x19814f9b78803012, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; if_icmpeq TS; counted_poll; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x1981501b56800000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>T; if_icmpne TS; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x1982000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload SS>U
@@ -1049,6 +3013,35 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x198a551b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload ST>T; tableswitch T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k1 := p[1].K
+		to1 := p[1].To
+		cases1 := p[1].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if i := uint(uint32(a) - uint32(k1)); i < uint(len(cases1)) {
+					return fp, cache, cases1[i]
+				}
+				return fp, cache, to1
+			}
+
 		}
 	}},
 	{Key: 0x198b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // baload ST>U
@@ -2372,6 +4365,463 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x2780300078005100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780300078005180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780300078805100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780300078805180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780301278000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780301278005180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SK>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780301278805180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; iadd SK>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2780588000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x2780780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSS; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x2783000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -2387,6 +4837,219 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
 				}
 				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2783301278000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2783301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2783301278800000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST; iadd SK>S; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2783301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2783780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2783788000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SST; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k1 := p[1].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -2407,6 +5070,378 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
 				}
 				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786300078005100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786300078005180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786300078805100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786300078805180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786301278005180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SK>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2786301278805180, Make: func(p *parts, next *vm.Label) vm.Op { // iastore SSK; iadd SK>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
 			}
 			return fp, cache, next
 		}
@@ -2752,6 +5787,42 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x2800301278000000, Make: func(p *parts, next *vm.Label) vm.Op { // lastore SSS; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int64(*fp.Word(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x2803000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -2767,6 +5838,77 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
 				}
 				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2803301278000000, Make: func(p *parts, next *vm.Label) vm.Op { // lastore SST; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2803301278800000, Make: func(p *parts, next *vm.Label) vm.Op { // lastore SST; iadd SK>S; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
 			}
 			return fp, cache, next
 		}
@@ -3139,6 +6281,39 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x2980780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // aastore SSS; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := heap.Ref(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
+					if !t.IsInstance(c, e) {
+						fp.SetPC(pc0)
+						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+					}
+				}
+				*h.Element32(a, b) = uint32(c)
+				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x2983000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // aastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -3161,6 +6336,71 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 				*h.Element32(a, b) = uint32(c)
 				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2983780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // aastore SST; poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := heap.Ref(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
+					if !t.IsInstance(c, e) {
+						fp.SetPC(pc0)
+						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+					}
+				}
+				*h.Element32(a, b) = uint32(c)
+				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2983788000000000, Make: func(p *parts, next *vm.Label) vm.Op { // aastore SST; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k1 := p[1].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := heap.Ref(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				if e := h.Block(h.Class(a)).Element; c != 0 && e != h.Class(c) && e != 0 {
+					if !t.IsInstance(c, e) {
+						fp.SetPC(pc0)
+						return fp, vm.Cache{Top: uint64(c)}, &t.VM.Faults.Store
+					}
+				}
+				*h.Element32(a, b) = uint32(c)
+				h.Remember(a, heap.ArrayData+uintptr(uint32(b))*4)
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -3652,6 +6892,52 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x2a00301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSS; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x2a03000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -3667,6 +6953,97 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a03301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SST; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a03301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SST; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
 			}
 			return fp, cache, next
 		}
@@ -3687,6 +7064,378 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
 				}
 				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06300078005100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06300078005180, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06300078805100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06300078805180, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06301278005180, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SK>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a06301278805180, Make: func(p *parts, next *vm.Label) vm.Op { // bastore SSK; iadd SK>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := int32(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := c0
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a > b {
+					return fp, cache, to3
+				}
 			}
 			return fp, cache, next
 		}
@@ -4032,6 +7781,52 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x2a80301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // castore SSS; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		c0 := frames.Slot(p[0].In[2])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(*fp.Half(c0))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x2a83000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // castore SST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -4047,6 +7842,97 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
 				}
 				*h.Element16(a, b) = uint16(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a83301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // castore SST; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x2a83301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // castore SST; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
 			}
 			return fp, cache, next
 		}
@@ -4407,6 +8293,338 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3000170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000198000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; baload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000278000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000301200000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x30003e1200000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; iushr SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3000780051000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000780051800000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a > b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000788051000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3000788051800000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>S; counted_poll; if_icmpgt SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a > b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3001000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -4417,6 +8635,143 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a + b
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3001170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3001170a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3001198900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>T; baload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3001198a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>T; baload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x30013e2d00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SS>T; iushr TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out1) = uint64(uint32(r))
 			}
 			return fp, cache, next
 		}
@@ -4449,6 +8804,112 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3009301200000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3009301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>S; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3009301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>S; iadd SK>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x300a000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -4460,6 +8921,51 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x300a278300000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x300a569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x300b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd ST>U
@@ -4490,6 +8996,294 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3012170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x301219803f120000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; baload SS>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x30122a805f005000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; castore SSS; arraylength S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x30122a895f015009, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; castore STS; arraylength S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element16(a, b) = uint16(c)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3012568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3012690056800000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; putfield_32 SS; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3012690069001700, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; putfield_32 SS; putfield_32 SS; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3012780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; poll
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -4506,6 +9300,86 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			{
 				if t.Exceeds(fp) {
 					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3012780030005100, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; poll; iadd SS>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3012780030015109, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; poll; iadd SS>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to3
 				}
 			}
 			return fp, cache, next
@@ -4905,6 +9779,42 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3012780066800000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; poll; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3012780066805100, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; poll; getfield_32 S>S; if_icmpge SS
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -4947,6 +9857,41 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				if a >= b {
 					return fp, cache, to3
 				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3012780066810000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; poll; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
 			}
 			return fp, cache, next
 		}
@@ -5013,6 +9958,47 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			{
 				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
 					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3012788030015109, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; counted_poll; iadd SS>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to3
 				}
 			}
 			return fp, cache, next
@@ -5388,6 +10374,42 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3012788066810000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; counted_poll; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3012788066815109, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>S; counted_poll; getfield_32 S>T; if_icmpge ST
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -5442,6 +10464,205 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int32
 				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3013170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3013170a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3013198a3f2e0000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>T; baload ST>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		b2 := int32(p[2].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b2
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3013569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3013690956800000, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>T; putfield_32 ST; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3013690969001701, Make: func(p *parts, next *vm.Label) vm.Op { // iadd SK>T; putfield_32 ST; putfield_32 SS; iaload SS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
@@ -5673,6 +10894,114 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3080418041803f80, Make: func(p *parts, next *vm.Label) vm.Op { // ladd SS>S; lxor SS>S; lxor SS>S; land SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int64
+				r = a + b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(*fp.Word(b2))
+				var r int64
+				r = a ^ b
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a3))
+				b := int64(*fp.Word(b3))
+				var r int64
+				r = a & b
+				*fp.Word(out3) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3080418041813f8a, Make: func(p *parts, next *vm.Label) vm.Op { // ladd SS>S; lxor SS>S; lxor SS>T; land ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int64
+				r = a + b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(*fp.Word(b2))
+				var r int64
+				r = a ^ b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a3))
+				b := int64(cache.Top)
+				var r int64
+				r = a & b
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3080568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ladd SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int64
+				r = a + b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3081000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ladd SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -5726,6 +11055,24 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x308a569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ladd ST>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x308b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ladd ST>U
@@ -6319,6 +11666,115 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3180280000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(*fp.Word(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3180338000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3180358000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3180698000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a + b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := *fp.Word(b1)
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k1)) = b
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3181000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -6370,6 +11826,59 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r float64
 				r = a + b
 				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x318a280300000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x318a698900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dadd ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k1)) = b
 			}
 			return fp, cache, next
 		}
@@ -6642,6 +12151,67 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3200170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3200278000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3201000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -6651,6 +12221,63 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := int32(*fp.Half(b0))
 				var r int32
 				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3201170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SS>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3201170a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SS>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
@@ -6697,6 +12324,33 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x320a278300000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x320b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -6725,6 +12379,140 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3212170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x32123f0056800000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>S; iand SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3212770075000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x3212770077007500, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>S; move S>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
 	{Key: 0x3213000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -6737,6 +12525,90 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x3213170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3213170a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x32133f0a569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>T; iand ST>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x3214000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // isub SK>U
@@ -6965,6 +12837,27 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3280568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lsub SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int64
+				r = a - b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3281000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lsub SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -7018,6 +12911,24 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x328a569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lsub ST>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(cache.Top)
+				var r int64
+				r = a - b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x328b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lsub ST>U
@@ -7611,6 +13522,115 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3380280000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(*fp.Word(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3380338000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3380358000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3380698000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = a - b
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := *fp.Word(b1)
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k1)) = b
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3381000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -7662,6 +13682,59 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r float64
 				r = a - b
 				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x338a280300000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x338a698900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dsub ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k1)) = b
 			}
 			return fp, cache, next
 		}
@@ -7934,6 +14007,113 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3400300000000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>S; iadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3400300017000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>S; iadd SS>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3400300017800000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>S; iadd SS>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3401000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -7944,6 +14124,242 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a * b
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401300900000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401300a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401301b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401301c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401301c17090000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd TS>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401301c170a0000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd TS>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401301c17890000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd TS>T; laload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3401301c178a0000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SS>T; iadd TS>T; laload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
 			}
 			return fp, cache, next
 		}
@@ -7989,6 +14405,92 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x340a300900000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul ST>T; iadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x340a300a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul ST>T; iadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x340a301b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul ST>T; iadd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x340a301c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul ST>T; iadd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x340b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -8017,6 +14519,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3412300000000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>S; iadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3412301200000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3413000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -8026,6 +14578,96 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int32
 				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3413301b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>T; iadd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3413301c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>T; iadd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3413302d00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>T; iadd TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3413302e00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul SK>T; iadd TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
@@ -8107,6 +14749,92 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int32
 				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x342e301b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul TK>T; iadd TS>S
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x342e301c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul TK>T; iadd TS>T
+		b0 := int32(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x342e302d00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul TK>T; iadd TK>S
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x342e302e00000000, Make: func(p *parts, next *vm.Label) vm.Op { // imul TK>T; iadd TK>T
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a * b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
@@ -8340,6 +15068,120 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3492308000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>S; ladd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3492309200000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>S; ladd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3492428030800000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>S; i2l S>S; ladd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(*fp.Word(b2))
+				var r int64
+				r = a + b
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3492428130890000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>S; i2l S>T; ladd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3493000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int64(p[0].In[1])
@@ -8349,6 +15191,96 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int64
 				r = a * b
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3493309b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>T; ladd TS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3493309c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>T; ladd TS>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x349330ad00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>T; ladd TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b1
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x349330ae00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lmul SK>T; ladd TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		b1 := int64(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a * b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b1
+				var r int64
+				r = a + b
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
@@ -8903,6 +15835,439 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3580318000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580318028000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dadd SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(*fp.Word(c2))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580318069800000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dadd SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := *fp.Word(b2)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580338000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580338028000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dsub SS>S; lastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(*fp.Word(c2))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580338069800000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dsub SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := *fp.Word(b2)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580358000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580358031800000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580358033800000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580358131890000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x35803581318a0000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3580358133890000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x35803581338a0000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>S; dmul SS>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out0) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3581000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -8913,6 +16278,238 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r float64
 				r = float64(a * b)
 				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581318900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581318a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581318a28030000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dadd ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581318a69890000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dadd ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581338900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581338a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581338a28030000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dsub ST>T; lastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3581338a69890000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul SS>T; dsub ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
 			}
 			return fp, cache, next
 		}
@@ -8953,6 +16550,92 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := math.Float64frombits(cache.Top)
 				var r float64
 				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x358a318900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul ST>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x358a318a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul ST>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x358a338900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul ST>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x358a338a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul ST>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
 				cache.Top = math.Float64bits(r)
 			}
 			return fp, cache, next
@@ -9037,6 +16720,230 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r float64
 				r = float64(a * b)
 				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c318900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dadd ST>S
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c318a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dadd ST>T
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c318a28030000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dadd ST>T; lastore SST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c318a69890000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dadd ST>T; putfield_64 ST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c338900000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dsub ST>S
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c338a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dsub ST>T
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c338a28030000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dsub ST>T; lastore SST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int64(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element64(a, b) = uint64(c)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x359c338a69890000, Make: func(p *parts, next *vm.Label) vm.Op { // dmul TS>T; dsub ST>T; putfield_64 ST
+		b0 := frames.Slot(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
 			}
 			return fp, cache, next
 		}
@@ -10763,6 +18670,32 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3800568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // irem SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				if b == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Divide
+				}
+				r = a % b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3801000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // irem SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -10949,6 +18882,29 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x381c569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // irem TS>T; lreturn T
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b0))
+				var r int32
+				if b == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Divide
+				}
+				r = a % b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x381d000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // irem TS>U
@@ -12041,6 +19997,95 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3c12400000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>S; ior SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c12400049005680, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>S; ior SS>S; i2c S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				var r int32
+				r = int32(uint16(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x3c12410000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>S; ixor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3c13000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -12050,6 +20095,96 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int32
 				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c13400900000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>T; ior ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c13400a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>T; ior ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c13410900000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>T; ixor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c13410a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl SK>T; ixor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
@@ -12134,6 +20269,38 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c2e400a491c569b, Make: func(p *parts, next *vm.Label) vm.Op { // ishl TK>T; ior ST>T; i2c T>T; lreturn T
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				var r int32
+				r = int32(uint16(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out3, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x3c2f000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishl TK>U
@@ -12364,6 +20531,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3c92408000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>S; lor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c92418000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>S; lxor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3c93000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -12373,6 +20590,96 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int64
 				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c93408900000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>T; lor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c93408a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>T; lor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c93418900000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>T; lxor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3c93418a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lshl SK>T; lxor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
@@ -12604,6 +20911,27 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3d00568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3d01000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -12659,6 +20987,24 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3d0a569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr ST>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3d0b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -12687,6 +21033,131 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3d12170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d12178000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d123f1200000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d1248802a000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>S; i2b S>S; bastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int32(*fp.Half(c2))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3d13000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -12697,6 +21168,199 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a >> (b & 31)
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d13170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d13170a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d13178900000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; laload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d13178a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; laload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d133f2d00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; iand TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d133f2e00000000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3d13489c2a030000, Make: func(p *parts, next *vm.Label) vm.Op { // ishr SK>T; i2b T>T; bastore SST
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
 			}
 			return fp, cache, next
 		}
@@ -13333,6 +21997,172 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3e12170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e12178000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>S; laload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e123f1200000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e12400000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>S; ior SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e12410000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>S; ixor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e124d0056b60000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>S; ifne S; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := int64(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := a2
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3e13000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -13345,6 +22175,282 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13170a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13178900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; laload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13178a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; laload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int64
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int64(*h.Element64(a, b))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e133f2d00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; iand TK>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e133f2e00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13400900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; ior ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13400a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; ior ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13410900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; ixor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e13410a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; ixor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e134d1b56b60000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>T; ifne T; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		a2 := int64(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := a2
+				return vm.Return(fp, out2, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x3e14000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iushr SK>U
@@ -13656,6 +22762,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3e92408000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>S; lor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e92418000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>S; lxor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3e93000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -13665,6 +22821,96 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				var r int64
 				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e93408900000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>T; lor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e93408a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>T; lor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e93418900000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>T; lxor ST>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3e93418a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lushr SK>T; lxor ST>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = int64(uint64(a) >> (b & 63))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a ^ b
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
@@ -13896,6 +23142,52 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3f004c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SS>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f004d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SS>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3f01000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -13906,6 +23198,48 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a & b
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f014c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SS>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f014d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SS>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -13951,6 +23285,46 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3f0a4c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand ST>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f0a4d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand ST>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3f0b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand ST>U
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -13979,6 +23353,129 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3f12170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f124c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f124d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f124f9200000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>S; if_icmpeq SK
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f12568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x3f13000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int32(p[0].In[1])
@@ -13989,6 +23486,71 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a & b
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f134c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f134d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f134fad00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand SK>T; if_icmpeq TK
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -14072,6 +23634,92 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f2e170900000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand TK>T; iaload ST>S
+		b0 := int32(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f2e4c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand TK>T; ifeq T
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f2e4d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand TK>T; ifne T
+		b0 := int32(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3f2e569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand TK>T; lreturn T
+		b0 := int32(p[0].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				b := b0
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x3f2f000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iand TK>U
@@ -14302,6 +23950,31 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x3f92408000000000, Make: func(p *parts, next *vm.Label) vm.Op { // land SK>S; lor SS>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int64(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := b0
+				var r int64
+				r = a & b
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x3f93000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // land SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := int64(p[0].In[1])
@@ -14393,6 +24066,28 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int64
 				r = a & b
 				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x3fae408900000000, Make: func(p *parts, next *vm.Label) vm.Op { // land TK>T; lor ST>S
+		b0 := int64(p[0].In[1])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(cache.Top)
+				b := b0
+				var r int64
+				r = a & b
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a | b
+				*fp.Word(out1) = uint64(r)
 			}
 			return fp, cache, next
 		}
@@ -14542,6 +24237,36 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4000278000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ior SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a | b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4001000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ior SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -14593,6 +24318,33 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a | b
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x400a278300000000, Make: func(p *parts, next *vm.Label) vm.Op { // ior ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
 			}
 			return fp, cache, next
 		}
@@ -15188,6 +24940,36 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4100278000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ixor SS>S; iastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				var r int32
+				r = a ^ b
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4101000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ixor SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -15239,6 +25021,33 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int32
 				r = a ^ b
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x410a278300000000, Make: func(p *parts, next *vm.Label) vm.Op { // ixor ST>T; iastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
 			}
 			return fp, cache, next
 		}
@@ -15832,6 +25641,70 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4280308000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2l S>S; ladd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(*fp.Word(b1))
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4280428000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2l S>S; i2l S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4280428100000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2l S>S; i2l S>T
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4281000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2l S>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -15840,6 +25713,27 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int64
 				r = int64(a)
 				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4281308900000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2l S>T; ladd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
 			}
 			return fp, cache, next
 		}
@@ -15875,6 +25769,26 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r int64
 				r = int64(a)
 				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x429c308900000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2l T>T; ladd ST>S
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := int64(cache.Top)
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
 			}
 			return fp, cache, next
 		}
@@ -16852,6 +26766,116 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x48802a0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>S; bastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x48802a0030123012, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>S; bastore SSS; iadd SK>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x48802a0056800000, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>S; bastore SSS; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(*fp.Half(c1))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x4881000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -16862,6 +26886,110 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x48812a0300000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>T; bastore SST
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x48812a0330123012, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>T; bastore SST; iadd SK>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a + b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x48812a0356800000, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>T; bastore SST; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x4882000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2b S>U
@@ -16921,6 +27049,88 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				*fp.Word(out0) = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x49006c0017005680, Make: func(p *parts, next *vm.Label) vm.Op { // i2c S>S; getstatic_32 >S; iaload SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(uint16(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x49006c01171b5680, Make: func(p *parts, next *vm.Label) vm.Op { // i2c S>S; getstatic_32 >T; iaload TS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				var r int32
+				r = int32(uint16(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x4901000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // i2c S>T
@@ -17126,6 +27336,40 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x4a004d0056b60000, Make: func(p *parts, next *vm.Label) vm.Op { // lcmp SS>S; ifne S; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := int64(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				}
+				if a < b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := a2
+				return vm.Return(fp, out2, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x4a004d8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // lcmp SS>S; iflt S
@@ -17467,6 +27711,62 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4a0a4d1b56b60000, Make: func(p *parts, next *vm.Label) vm.Op { // lcmp ST>T; ifne T; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		a2 := int64(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(cache.Top)
+				var r int32
+				if a > b {
+					r = 1
+				}
+				if a < b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := a2
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x4a0a4f1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // lcmp ST>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int64(*fp.Word(a0))
+				b := int64(cache.Top)
+				var r int32
+				if a > b {
+					r = 1
+				}
+				if a < b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -19300,6 +29600,60 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4b804d8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SS>S; iflt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b804f0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SS>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a <= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4b81000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -19314,6 +29668,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b814d9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SS>T; iflt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b814f1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SS>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -19407,6 +29811,60 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4b924d8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SK>S; iflt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b924f0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SK>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a <= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4b93000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := math.Float64frombits(p[0].In[1])
@@ -19421,6 +29879,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b934d9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SK>T; iflt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b934f1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl SK>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -19478,6 +29986,54 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4b9c4d9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl TS>T; iflt T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4b9c4f1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl TS>T; ifle T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4b9d000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl TS>U
 		b0 := frames.Slot(p[0].In[1])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -19526,6 +30082,54 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = -1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4bae4d9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl TK>T; iflt T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a < 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4bae4f1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpl TK>T; ifle T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a > b {
+					r = 1
+				} else if a != b {
+					r = -1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -19719,6 +30323,60 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4c004e0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SS>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c004e8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SS>S; ifgt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a > 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4c01000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SS>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := frames.Slot(p[0].In[1])
@@ -19733,6 +30391,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c014e1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SS>T; ifge T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c014e9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SS>T; ifgt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -19826,6 +30534,60 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4c124e0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SK>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c124e8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SK>S; ifgt S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a > 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4c13000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SK>T
 		a0 := frames.Slot(p[0].In[0])
 		b0 := math.Float64frombits(p[0].In[1])
@@ -19840,6 +30602,56 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c134e1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SK>T; ifge T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c134e9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg SK>T; ifgt T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(*fp.Word(a0))
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -19897,6 +30709,54 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4c1c4e1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg TS>T; ifge T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c1c4e9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg TS>T; ifgt T
+		b0 := frames.Slot(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b0))
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x4c1d000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg TS>U
 		b0 := frames.Slot(p[0].In[1])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -19945,6 +30805,54 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c2e4e1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg TK>T; ifge T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c2e4e9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // dcmpg TK>T; ifgt T
+		b0 := math.Float64frombits(p[0].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := math.Float64frombits(cache.Top)
+				b := b0
+				var r int32
+				if a < b {
+					r = -1
+				} else if a != b {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a > 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -20132,6 +31040,396 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4c80301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; iadd SK>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c80568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x4c8056b600000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := int64(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := a1
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x4c80668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c80668050000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; getfield_32 S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c80668077007500, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; getfield_32 S>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x4c80668077007680, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; getfield_32 S>S; move S>S; call_interface
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		slow3 := p[3].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k3)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k3) {
+					if found.Key == 0 {
+						return fp, cache, slow3
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x4c80668150090000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; getfield_32 S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c80770075000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x4c80770076000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; move S>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k2)))
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x4c80770076800000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq S; move S>S; call_interface
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		slow2 := p[2].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k2)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k2) {
+					if found.Key == 0 {
+						return fp, cache, slow2
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
 	{Key: 0x4c9b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T
 		to0 := p[0].To
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -20142,6 +31440,318 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c9b301278005100, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; iadd SK>S; poll; if_icmpge SS
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c9b301278805100, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; iadd SK>S; counted_poll; if_icmpge SS
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		k2 := p[2].K
+		to2 := p[2].To
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k2)) || t.Exceeds(fp) {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c9b568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; lreturn S
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x4c9b56b600000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; lreturn K
+		to0 := p[0].To
+		a1 := int64(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := a1
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x4c9b668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; getfield_32 S>S
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4c9b668077007500, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; getfield_32 S>S; move S>S; call_static
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x4c9b668077007680, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; getfield_32 S>S; move S>S; call_interface
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		slow3 := p[3].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k3)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k3) {
+					if found.Key == 0 {
+						return fp, cache, slow3
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x4c9b770075000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; move S>S; call_static
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x4c9b770076800000, Make: func(p *parts, next *vm.Label) vm.Op { // ifeq T; move S>S; call_interface
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		slow2 := p[2].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k2)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k2) {
+					if found.Key == 0 {
+						return fp, cache, slow2
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
 		}
 	}},
 	{Key: 0x4d00000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifne S
@@ -20155,6 +31765,25 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x4d00568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifne S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a != 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x4d1b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifne T
@@ -20177,6 +31806,175 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				a := int32(*fp.Half(a0))
 				if a < 0 {
 					return fp, cache, to0
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4d80508000000000, Make: func(p *parts, next *vm.Label) vm.Op { // iflt S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a < b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4d805f0050800000, Make: func(p *parts, next *vm.Label) vm.Op { // iflt S; arraylength S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4d805f0150890000, Make: func(p *parts, next *vm.Label) vm.Op { // iflt S; arraylength S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4d80668050800000, Make: func(p *parts, next *vm.Label) vm.Op { // iflt S; getfield_32 S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4d80668150890000, Make: func(p *parts, next *vm.Label) vm.Op { // iflt S; getfield_32 S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := int32(*fp.Half(a0))
+				if a < 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to2
 				}
 			}
 			return fp, cache, next
@@ -20257,6 +32055,50 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x4f00321277007580, Make: func(p *parts, next *vm.Label) vm.Op { // ifle S; isub SK>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				if a <= 0 {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
 	{Key: 0x4f1b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // ifle T
 		to0 := p[0].To
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -20309,6 +32151,71 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				if a == b {
 					return fp, cache, to0
 				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4f924f9277000000, Make: func(p *parts, next *vm.Label) vm.Op { // if_icmpeq SK; if_icmpeq SK; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				if a == b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x4f924f9277010000, Make: func(p *parts, next *vm.Label) vm.Op { // if_icmpeq SK; if_icmpeq SK; move S>T
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				if a == b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				cache.Top = r
 			}
 			return fp, cache, next
 		}
@@ -20395,6 +32302,27 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x500056b600000000, Make: func(p *parts, next *vm.Label) vm.Op { // if_icmpne SS; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		to0 := p[0].To
+		a1 := int64(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := int32(*fp.Half(b0))
+				if a != b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := a1
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x5009000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // if_icmpne ST
@@ -20534,6 +32462,31 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				b := b0
 				if a < b {
 					return fp, cache, to0
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5092519200000000, Make: func(p *parts, next *vm.Label) vm.Op { // if_icmplt SK; if_icmpgt SK
+		a0 := frames.Slot(p[0].In[0])
+		b0 := int32(p[0].In[1])
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := int32(*fp.Half(a0))
+				b := b0
+				if a < b {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a > b {
+					return fp, cache, to1
 				}
 			}
 			return fp, cache, next
@@ -21046,6 +32999,252 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x5f0032007c807700, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>S; isub SS>S; imin SS>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = min(a, b)
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a3)
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5f003d1256800000, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>S; ishr SK>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x5f00510000000000, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a >= b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5f005f0050007736, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>S; arraylength S>S; if_icmpne SS; move K>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		a3 := p[3].In[0]
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5f005f0150097736, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>S; arraylength S>T; if_icmpne ST; move K>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		a3 := p[3].In[0]
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5f00773651000000, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>S; move K>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		out0 := p[0].Out
+		a1 := p[1].In[0]
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := a1
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x5f01000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21060,6 +33259,107 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 				r = int32(h.Length(a))
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5f01321c7c9b7700, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>T; isub TS>T; imin TS>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		b1 := frames.Slot(p[1].In[1])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = min(a, b)
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a3)
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x5f013d2e569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>T; ishr TK>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		b1 := int32(p[1].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a >> (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x5f01510900000000, Make: func(p *parts, next *vm.Label) vm.Op { // arraylength S>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -21195,6 +33495,170 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x65003d0032004f00, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>S; ishr SS>S; isub SS>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x65004c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x65004d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x65004d0056b60000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>S; ifne S; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := int64(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := a2
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6500568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x6501000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21212,6 +33676,158 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x65013d0932014f1b, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>T; ishr ST>S; isub SS>T; ifle T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a >> (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x65014c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x65014d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x65014d1b56b60000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>T; ifne T; lreturn K
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		a2 := int64(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := a2
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6501569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k0))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x6502000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_i8 S>U
@@ -21534,6 +34150,2904 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x6680170000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680170056800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iaload SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6680278630127800, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iastore SSK; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := int32(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				c := c1
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680300069005680, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iadd SS>S; putfield_32 SS; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6680301269000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iadd SK>S; putfield_32 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680301277007580, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iadd SK>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x6680301369090000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; iadd SK>T; putfield_32 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680321217000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; isub SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x668032123f000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; isub SK>S; iand SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66803213170a0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; isub SK>T; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x668032133f0a0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; isub SK>T; iand ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a - b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66803c003c003c00, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; ishl SS>S; ishl SS>S; ishl SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680428000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; i2l S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680428056800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; i2l S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x66804c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66804c805f000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; ifeq S; arraylength S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66804d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680500000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680500066800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; if_icmpne SS; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680500066804f80, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; if_icmpne SS; getfield_32 S>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x66805f0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; arraylength S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66805f0051000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; arraylength S>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66805f0056800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; arraylength S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x66805f0077007500, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; arraylength S>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x66805f0077007580, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; arraylength S>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x66805f0077365100, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; arraylength S>S; move K>S; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := p[2].In[0]
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := a2
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a >= b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668017000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668030126900, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; iadd SK>S; putfield_32 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := uint32(*fp.Half(b3))
+				if a == 0 {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k3)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668030136909, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; iadd SK>T; putfield_32 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		a3 := frames.Slot(p[3].In[0])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k3)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668032000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; isub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668032004f00, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; isub SS>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668050800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x668066805f005080, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; arraylength S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668066800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668066804f80, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; getfield_32 S>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668066805080, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; getfield_32 S>S; if_icmplt SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668075000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				fp.SetPC(pc2)
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x6680668077007600, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>S; move S>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k3)))
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680668100000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668117090000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66806681171b0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; iaload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668132090000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; isub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668132094f00, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; isub ST>S; ifle S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a - b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a <= 0 {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680668150890000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66806681669b0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; getfield_32 T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66806681669c4f89, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; getfield_32 T>T; if_icmpeq ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66806681669c5089, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; getfield_32 S>T; getfield_32 T>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680720000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; checkcast_class S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				if h.Ancestor(h.Class(a), uint32(k1>>32)) != heap.ClassWord(k1) && a != 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k1))}, &t.VM.Faults.Cast
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680750000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		to1 := p[1].To
+		method1 := p[1].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				fp.SetPC(pc1)
+				fp = vm.PushFrame(fp, out1, method1, to1)
+				return fp, cache, t.EntryOf(fp, method1)
+			}
+
+		}
+	}},
+	{Key: 0x6680758000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		to1 := p[1].To
+		method1 := p[1].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				fp.SetPC(pc1)
+				receiver := heap.Ref(*fp.Half(out1))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out1, method1, to1)
+				return fp, cache, t.EntryOf(fp, method1)
+			}
+
+		}
+	}},
+	{Key: 0x6680760000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				fp.SetPC(pc1)
+				receiver := heap.Ref(*fp.Half(out1))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k1)))
+				fp = vm.PushFrame(fp, out1, callee, to1)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680768000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; call_interface
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		to1 := p[1].To
+		slow1 := p[1].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				fp.SetPC(pc1)
+				receiver := heap.Ref(*fp.Half(out1))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k1)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k1) {
+					if found.Key == 0 {
+						return fp, cache, slow1
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out1, callee, to1)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680770075000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x6680770075800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x6680770076000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k2)))
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680770076800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; call_interface
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		slow2 := p[2].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k2)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k2) {
+					if found.Key == 0 {
+						return fp, cache, slow2
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680770077000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680770077007580, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x6680770077007600, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; move S>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k3)))
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680770077007680, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; move S>S; call_interface
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		slow3 := p[3].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k3)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k3) {
+					if found.Key == 0 {
+						return fp, cache, slow3
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680770077367600, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move S>S; move K>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := p[2].In[0]
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := a2
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k3)))
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x6680773675800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; move K>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := p[1].In[0]
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := a1
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x668078004c800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; poll; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x668078804c800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; counted_poll; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6680798056800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>S; unlock_method; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				if !t.UnlockFrame(fp) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Monitor
+				}
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
 	{Key: 0x6681000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21551,6 +37065,1053 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681171b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iaload TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681171c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iaload TS>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681171c569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iaload TS>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x668127a130127800, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iastore TSK; iadd SK>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		c1 := int32(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				c := c1
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x668127a130127880, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iastore TSK; iadd SK>S; counted_poll
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		c1 := int32(p[1].In[2])
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		k3 := p[3].K
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b1))
+				c := c1
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element32(a, b) = uint32(c)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := b2
+				var r int32
+				r = a + b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				if h.CountDown(uint32(k3)) || t.Exceeds(fp) {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681301c69095680, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iadd TS>T; putfield_32 ST; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6681302d77007580, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iadd TK>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x6681302e69090000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; iadd TK>T; putfield_32 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				b := b1
+				var r int32
+				r = a + b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681429b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; i2l T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681429c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; i2l T>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681429c569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; i2l T>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x66814c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66814d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681500900000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681500966800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; if_icmpne ST; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681501b66804f80, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; if_icmpne TS; getfield_32 S>S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x66815f1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; arraylength T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66815f1b77007500, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; arraylength T>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x66815f1b77007580, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; arraylength T>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x66815f1c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; arraylength T>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66815f1c51090000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; arraylength T>T; if_icmpge ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66815f1c569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; arraylength T>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6681669b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; getfield_32 T>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681669b5f015089, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; getfield_32 T>S; arraylength S>T; if_icmplt ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(h.Length(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a < b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681669b66814f89, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; getfield_32 T>S; getfield_32 S>T; if_icmpeq ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k2))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6681669c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; getfield_32 T>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x66817980569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>T; unlock_method; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		pc1 := p[1].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				if !t.UnlockFrame(fp) {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Monitor
+				}
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x6682000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_32 S>U
@@ -21647,6 +38208,945 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x6700309269800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; ladd SK>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a + b
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := *fp.Word(b2)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700318000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700338000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700358000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700358031806980, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dmul SS>S; dadd SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := *fp.Word(b3)
+				if a == 0 {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700358033806980, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dmul SS>S; dsub SS>S; putfield_64 SS
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := *fp.Word(b3)
+				if a == 0 {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x67003581318a6989, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dmul SS>T; dadd ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		a3 := frames.Slot(p[3].In[0])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x67003581338a6989, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; dmul SS>T; dsub ST>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		a3 := frames.Slot(p[3].In[0])
+		pc3 := p[3].PC
+		k3 := p[3].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k3)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700428000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; i2l S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x670042803c920000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; i2l S>S; lshl SK>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out2) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700428100000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; i2l S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x670042813cae0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; i2l S>T; lshl TK>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b2 := int32(p[2].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6700670000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670031800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>S; dadd SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670033800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>S; dsub SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670035800000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>S; dmul SS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(*fp.Word(b2))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670100000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670131890000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x67006701318a0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670133890000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x67006701338a0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6700670135890000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T; dmul ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out2) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x67006701358a0000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>S; getfield_64 S>T; dmul ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a2))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x6701000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -21664,6 +39164,344 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = r
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x670130ae69890000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; ladd TK>T; putfield_64 ST
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := int64(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := int64(cache.Top)
+				b := b1
+				var r int64
+				r = a + b
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := cache.Top
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k2)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701318900000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dadd ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701318a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dadd ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a + b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701338900000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dsub ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701338a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dsub ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701339b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dsub TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701339c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dsub TS>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = a - b
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701358900000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dmul ST>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701358a00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dmul ST>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(*fp.Word(a1))
+				b := math.Float64frombits(cache.Top)
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701359b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dmul TS>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				*fp.Word(out1) = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701359c00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; dmul TS>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		b1 := frames.Slot(p[1].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := math.Float64frombits(cache.Top)
+				b := math.Float64frombits(*fp.Word(b1))
+				var r float64
+				r = float64(a * b)
+				cache.Top = math.Float64bits(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6701569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k0))
+				cache.Top = r
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x6702000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getfield_64 S>U
@@ -22194,6 +40032,119 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x6900568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 SS; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6900588000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x6900668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 SS; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x69006a0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 SS; putfield_ref SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x6909000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 ST
 		a0 := frames.Slot(p[0].In[0])
 		pc0 := p[0].PC
@@ -22208,6 +40159,61 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, vm.Cache{}, &t.VM.Faults.Null
 				}
 				*h.Field32(a, uintptr(k0)) = b
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6909568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 ST; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6909668100000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_32 ST; getfield_32 S>T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := uint32(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
 			}
 			return fp, cache, next
 		}
@@ -22337,6 +40343,64 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				*h.Field64(a, uintptr(k0)) = b
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x6980588000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_64 SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := *fp.Word(b0)
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k0)) = b
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x69806a0058800000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_64 SS; putfield_ref SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := *fp.Word(b0)
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field64(a, uintptr(k0)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
 		}
 	}},
 	{Key: 0x6989000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_64 ST
@@ -22483,6 +40547,262 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				h.Remember(a, uintptr(k0))
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x6a00588000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x6a00680058800000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; putfield_8 SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field8(a, uintptr(k1)) = uint8(b)
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x6a0069006a005880, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; putfield_32 SS; putfield_ref SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := uint32(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = b
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := heap.Ref(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = uint32(b)
+				h.Remember(a, uintptr(k2))
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x6a006a0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; putfield_ref SS
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6a006a0058800000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; putfield_ref SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x6a006a0069005880, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; putfield_ref SS; putfield_32 SS; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k1)) = uint32(b)
+				h.Remember(a, uintptr(k1))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := uint32(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = b
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
+		}
+	}},
+	{Key: 0x6a00778058800000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref SS; fence; return
+		a0 := frames.Slot(p[0].In[0])
+		b0 := frames.Slot(p[0].In[1])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				b := heap.Ref(*fp.Half(b0))
+				if a == 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k0)) = uint32(b)
+				h.Remember(a, uintptr(k0))
+			}
+			{
+				t.Fence()
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
 		}
 	}},
 	{Key: 0x6a09000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // putfield_ref ST
@@ -22742,6 +41062,315 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x6c0042803c927736, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; i2l S>S; lshl SK>S; move K>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := p[3].In[0]
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c0042813cad7737, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; i2l S>T; lshl TK>S; move K>T
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b2 := int32(p[2].In[1])
+		out2 := p[2].Out
+		a3 := p[3].In[0]
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r int64
+				r = int64(a)
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				b := b2
+				var r int64
+				r = a << (b & 63)
+				*fp.Word(out2) = uint64(r)
+			}
+			{
+				a := a3
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c004f8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; if_icmpeq SS
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c00500000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; if_icmpne SS
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c00568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; lreturn S
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6c00770075800000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; move S>S; call_direct
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x6c00770077007500, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; move S>S; move S>S; call_static
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x6c0077368b805680, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; move K>S; unsafe_cas_64 SSS>S; lreturn S
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := p[1].In[0]
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		c2 := frames.Slot(p[2].In[2])
+		d2 := frames.Slot(p[2].In[3])
+		e2 := frames.Slot(p[2].In[4])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := a1
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := heap.Ref(*fp.Half(b2))
+				c := int64(*fp.Word(c2))
+				d := int64(*fp.Word(d2))
+				e := int64(*fp.Word(e2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				if atomic.CompareAndSwapUint64((*uint64)(h.Raw(b, c)), uint64(d), uint64(e)) {
+					r = 1
+				}
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x6c00858077007500, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >S; unsafe_get_i8 SSS>S; move S>S; call_static
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		c1 := frames.Slot(p[1].In[2])
+		pc1 := p[1].PC
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				b := heap.Ref(*fp.Half(b1))
+				c := int64(*fp.Word(c1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*(*uint8)(h.Raw(b, c))))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
 	{Key: 0x6c01000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >T
 		k0 := p[0].K
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -22752,6 +41381,65 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				cache.Top = uint64(r)
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c014f8900000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >T; if_icmpeq ST
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c01500900000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >T; if_icmpne ST
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x6c01569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >T; lreturn T
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k0))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
 		}
 	}},
 	{Key: 0x6c02000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // getstatic_32 >U
@@ -23032,6 +41720,167 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x7200568000000000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := int64(*fp.Word(a1))
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x7200668056800000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class S; getfield_32 S>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int64(*fp.Word(a2))
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x72006681569b0000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class S; getfield_32 S>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out2, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x7200770000000000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7200770077007580, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class S; move S>S; move S>S; call_direct
+		a0 := frames.Slot(p[0].In[0])
+		pc0 := p[0].PC
+		k0 := p[0].K
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
 	{Key: 0x721b000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class T
 		pc0 := p[0].PC
 		k0 := p[0].K
@@ -23043,6 +41892,48 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					fp.SetPC(pc0)
 					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
 				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x721b569b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class T; lreturn T
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(cache.Top)
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out1, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x721b771b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // checkcast_class T; move T>S
+		pc0 := p[0].PC
+		k0 := p[0].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(cache.Top)
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) != heap.ClassWord(k0) && a != 0 {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k0))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
 			}
 			return fp, cache, next
 		}
@@ -23099,6 +41990,132 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x73004c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x73004c8072000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>S; ifeq S; checkcast_class S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if h.Ancestor(h.Class(a), uint32(k2>>32)) != heap.ClassWord(k2) && a != 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k2))}, &t.VM.Faults.Cast
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x73004c8072005680, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>S; ifeq S; checkcast_class S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if h.Ancestor(h.Class(a), uint32(k2>>32)) != heap.ClassWord(k2) && a != 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k2))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x73004d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x7301000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>T
 		a0 := frames.Slot(p[0].In[0])
 		k0 := p[0].K
@@ -23111,6 +42128,124 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					r = 1
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x73014c9b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>T; ifeq T
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x73014c9b72000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>T; ifeq T; checkcast_class S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if h.Ancestor(h.Class(a), uint32(k2>>32)) != heap.ClassWord(k2) && a != 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k2))}, &t.VM.Faults.Cast
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x73014c9b72005680, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>T; ifeq T; checkcast_class S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if h.Ancestor(h.Class(a), uint32(k2>>32)) != heap.ClassWord(k2) && a != 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k2))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x73014d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_class S>T; ifne T
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if h.Ancestor(h.Class(a), uint32(k0>>32)) == heap.ClassWord(k0) {
+					r = 1
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -23195,6 +42330,45 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x73804c8072800000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_any S>S; ifeq S; checkcast_any S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a != 0 {
+					if t.IsInstance(a, heap.ClassWord(k0)) {
+						r = 1
+					}
+				}
+				*fp.Word(out0) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if a != 0 && h.Class(a) != heap.ClassWord(k2) {
+					if !t.IsInstance(a, heap.ClassWord(k2)) {
+						fp.SetPC(pc2)
+						return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k2))}, &t.VM.Faults.Cast
+					}
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x7381000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_any S>T
 		a0 := frames.Slot(p[0].In[0])
 		k0 := p[0].K
@@ -23208,6 +42382,43 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					}
 				}
 				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x73814c9b72800000, Make: func(p *parts, next *vm.Label) vm.Op { // instanceof_any S>T; ifeq T; checkcast_any S
+		a0 := frames.Slot(p[0].In[0])
+		k0 := p[0].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := heap.Ref(*fp.Half(a0))
+				var r int32
+				if a != 0 {
+					if t.IsInstance(a, heap.ClassWord(k0)) {
+						r = 1
+					}
+				}
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				if a != 0 && h.Class(a) != heap.ClassWord(k2) {
+					if !t.IsInstance(a, heap.ClassWord(k2)) {
+						fp.SetPC(pc2)
+						return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k2))}, &t.VM.Faults.Cast
+					}
+				}
 			}
 			return fp, cache, next
 		}
@@ -23289,6 +42500,252 @@ var Closures = [...]shape.Closure[*vm.Label]{
 					return fp, cache, slow0
 				}
 				*fp.Word(out0) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7400668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; getfield_32 S>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7400668077007580, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; getfield_32 S>S; move S>S; call_direct
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x7400668100000000, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; getfield_32 S>T
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7400670000000000, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; getfield_64 S>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint64
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field64(a, uintptr(k1))
+				*fp.Word(out1) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7400770077000000, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; move S>S; move S>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7400770077007580, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; move S>S; move S>S; call_direct
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x7400770077360000, Make: func(p *parts, next *vm.Label) vm.Op { // new_object >S; move S>S; move K>S
+		k0 := p[0].K
+		out0 := p[0].Out
+		slow0 := p[0].Slow
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := p[2].In[0]
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k0), k0>>32); r == 0 {
+					return fp, cache, slow0
+				}
+				*fp.Word(out0) = uint64(r)
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := a2
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
 			}
 			return fp, cache, next
 		}
@@ -23504,6 +42961,1170 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r uint64
 				r = a
 				*fp.Word(out0) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301200000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301217000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301217005500, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; iaload SS>S; tableswitch S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		k3 := p[3].K
+		to3 := p[3].To
+		cases3 := p[3].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if i := uint(uint32(a) - uint32(k3)); i < uint(len(cases3)) {
+					return fp, cache, cases3[i]
+				}
+				return fp, cache, to3
+			}
+
+		}
+	}},
+	{Key: 0x7700301219800000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; baload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301219803f12, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; baload SS>S; iand SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				var r int32
+				r = a & b
+				*fp.Word(out3) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301219805192, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; baload SS>S; if_icmpgt SK
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301219805500, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; baload SS>S; tableswitch S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		k3 := p[3].K
+		to3 := p[3].To
+		cases3 := p[3].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if i := uint(uint32(a) - uint32(k3)); i < uint(len(cases3)) {
+					return fp, cache, cases3[i]
+				}
+				return fp, cache, to3
+			}
+
+		}
+	}},
+	{Key: 0x770030121a000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; caload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element16(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301248802a00, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; i2b S>S; bastore SSS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		c3 := frames.Slot(p[3].In[2])
+		pc3 := p[3].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				var r int32
+				r = int32(int8(a))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				c := int32(*fp.Half(c3))
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301248812a03, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; i2b S>T; bastore SST
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		pc3 := p[3].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				var r int32
+				r = int32(int8(a))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				c := int32(cache.Top)
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc3)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				*h.Element8(a, b) = uint8(c) & h.Block(h.Class(a)).ByteMask
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700301277007500, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; move S>S; call_static
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		out3 := p[3].Out
+		to3 := p[3].To
+		method3 := p[3].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				fp = vm.PushFrame(fp, out3, method3, to3)
+				return fp, cache, t.EntryOf(fp, method3)
+			}
+
+		}
+	}},
+	{Key: 0x7700301277007600, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iadd SK>S; move S>S; call_virtual
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k3)))
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
+	{Key: 0x7700349200000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; lmul SK>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a * b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77003e1241005680, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iushr SK>S; ixor SS>S; lreturn S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a ^ b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int64(*fp.Word(a3))
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x77003e13410a569b, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iushr SK>T; ixor ST>T; lreturn T
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = int32(uint32(a) >> (b & 31))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a ^ b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int64(cache.Top)
+				return vm.Return(fp, out3, uint64(a))
+			}
+
+		}
+	}},
+	{Key: 0x77003f0017004c80, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iand SS>S; iaload SS>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a == 0 {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77003f124c800000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; iand SK>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77004c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; ifeq S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77004d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; ifne S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77004e0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; ifge S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77004f9200000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; if_icmpeq SK
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700650065005000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getfield_i8 S>S; getfield_i8 S>S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := frames.Slot(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k1))))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k2))))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(*fp.Half(b3))
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700650065015009, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getfield_i8 S>S; getfield_i8 S>T; if_icmpne ST
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k1))))
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				var r int32
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = int32(int8(*h.Field8(a, uintptr(k2))))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getfield_32 S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700668017000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getfield_32 S>S; iaload SS>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77006c0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getstatic_32 >S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77006c004f800000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getstatic_32 >S; if_icmpeq SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77006c0050000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; getstatic_32 >S; if_icmpne SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700720077000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; checkcast_class S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				if h.Ancestor(h.Class(a), uint32(k1>>32)) != heap.ClassWord(k1) && a != 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k1))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700740000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; new_object >S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		slow1 := p[1].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r heap.Ref
+				if r = t.TryAllocate(heap.ClassWord(k1), k1>>32); r == 0 {
+					return fp, cache, slow1
+				}
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x770074806a000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; new_array S>S; putfield_ref SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		k1 := p[1].K
+		out1 := p[1].Out
+		slow1 := p[1].Slow
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r heap.Ref
+				if r = t.TryAllocateArray(heap.ClassWord(k1), a); r == 0 {
+					return fp, vm.Cache{Top: uint64(a)}, slow1
+				}
+				*fp.Word(out1) = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := heap.Ref(*fp.Half(b2))
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = uint32(b)
+				h.Remember(a, uintptr(k2))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x770074816a090000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; new_array S>T; putfield_ref ST
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		k1 := p[1].K
+		slow1 := p[1].Slow
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k2 := p[2].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				var r heap.Ref
+				if r = t.TryAllocateArray(heap.ClassWord(k1), a); r == 0 {
+					return fp, vm.Cache{Top: uint64(a)}, slow1
+				}
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := heap.Ref(cache.Top)
+				if a == 0 {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				*h.Field32(a, uintptr(k2)) = uint32(b)
+				h.Remember(a, uintptr(k2))
 			}
 			return fp, cache, next
 		}
@@ -23956,6 +44577,43 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				return fp, cache, t.EntryOf(fp, callee)
 			}
 
+		}
+	}},
+	{Key: 0x7700770077007700, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; move S>S; move S>S; move S>S
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		out3 := p[3].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				a := *fp.Word(a3)
+				var r uint64
+				r = a
+				*fp.Word(out3) = r
+			}
+			return fp, cache, next
 		}
 	}},
 	{Key: 0x7700770077367500, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; move S>S; move K>S; call_static
@@ -24647,6 +45305,85 @@ var Closures = [...]shape.Closure[*vm.Label]{
 
 		}
 	}},
+	{Key: 0x7700780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; poll
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700780051000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7700788051000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>S; counted_poll; if_icmpge SS
+		a0 := frames.Slot(p[0].In[0])
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				if a >= b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x7701000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T
 		a0 := frames.Slot(p[0].In[0])
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -24655,6 +45392,408 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r uint64
 				r = a
 				cache.Top = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7701301217090000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; iaload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77013012170a0000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; iaload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77013012170a551b, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; iaload ST>T; tableswitch T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k3 := p[3].K
+		to3 := p[3].To
+		cases3 := p[3].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if i := uint(uint32(a) - uint32(k3)); i < uint(len(cases3)) {
+					return fp, cache, cases3[i]
+				}
+				return fp, cache, to3
+			}
+
+		}
+	}},
+	{Key: 0x7701301219890000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; baload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7701301219895192, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; baload ST>S; if_icmpgt SK
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		b3 := int32(p[3].In[1])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				b := b3
+				if a > b {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77013012198a0000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; baload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77013012198a3f2e, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; baload ST>T; iand TK>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		b3 := int32(p[3].In[1])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				b := b3
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77013012198a551b, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; baload ST>T; tableswitch T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		k3 := p[3].K
+		to3 := p[3].To
+		cases3 := p[3].Cases
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(int8(*h.Element8(a, b)))
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if i := uint(uint32(a) - uint32(k3)); i < uint(len(cases3)) {
+					return fp, cache, cases3[i]
+				}
+				return fp, cache, to3
+			}
+
+		}
+	}},
+	{Key: 0x770130121a090000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; caload ST>S
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element16(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x770130121a0a0000, Make: func(p *parts, next *vm.Label) vm.Op { // move S>T; iadd SK>S; caload ST>T
+		a0 := frames.Slot(p[0].In[0])
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := *fp.Word(a0)
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a + b
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element16(a, b))
+				cache.Top = uint64(uint32(r))
 			}
 			return fp, cache, next
 		}
@@ -24683,6 +45822,400 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x771b349200000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; lmul SK>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int64(p[1].In[1])
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int64(*fp.Word(a1))
+				b := b1
+				var r int64
+				r = a * b
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b3f0a17094c80, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; iand ST>T; iaload ST>S; ifeq S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		a2 := frames.Slot(p[2].In[0])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		a3 := frames.Slot(p[3].In[0])
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := heap.Ref(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a3))
+				if a == 0 {
+					return fp, cache, to3
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b3f134c9b0000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; iand SK>T; ifeq T
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(cache.Top)
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b4c8000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; ifeq S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a == 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b4d0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; ifne S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b4d1b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; ifne T
+		out0 := p[0].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(cache.Top)
+				if a != 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b4e0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; ifge S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				if a >= 0 {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b4f9200000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; if_icmpeq SK
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := int32(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := b1
+				if a == b {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b668000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; getfield_32 S>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b668100000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; getfield_32 S>T
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b6681171b0000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; getfield_32 S>T; iaload TS>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		b2 := frames.Slot(p[2].In[1])
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				var r uint32
+				if a == 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{}, &t.VM.Faults.Null
+				}
+				r = *h.Field32(a, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := heap.Ref(cache.Top)
+				b := int32(*fp.Half(b2))
+				var r int32
+				if uint32(b) >= h.Length(a) {
+					fp.SetPC(pc2)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(b)}, &t.VM.Faults.Index
+				}
+				r = int32(*h.Element32(a, b))
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b6c0000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; getstatic_32 >S
+		out0 := p[0].Out
+		k1 := p[1].K
+		out1 := p[1].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				*fp.Word(out1) = uint64(r)
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b6c014f890000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; getstatic_32 >T; if_icmpeq ST
+		out0 := p[0].Out
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a == b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b6c0150090000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; getstatic_32 >T; if_icmpne ST
+		out0 := p[0].Out
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				var r uint32
+				r = *h.Field32(0, uintptr(k1))
+				cache.Top = uint64(r)
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				if a != b {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b720077000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; checkcast_class S; move S>S
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		pc1 := p[1].PC
+		k1 := p[1].K
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := heap.Ref(*fp.Half(a1))
+				if h.Ancestor(h.Class(a), uint32(k1>>32)) != heap.ClassWord(k1) && a != 0 {
+					fp.SetPC(pc1)
+					return fp, vm.Cache{Top: uint64(a), Second: uint64(heap.ClassWord(k1))}, &t.VM.Faults.Cast
+				}
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x771b770000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; move S>S
 		out0 := p[0].Out
 		a1 := frames.Slot(p[1].In[0])
@@ -24703,6 +46236,78 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x771b770075000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; move S>S; call_static
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		out2 := p[2].Out
+		to2 := p[2].To
+		method2 := p[2].Method
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				fp = vm.PushFrame(fp, out2, method2, to2)
+				return fp, cache, t.EntryOf(fp, method2)
+			}
+
+		}
+	}},
+	{Key: 0x771b770077007600, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; move S>S; move S>S; call_virtual
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		out2 := p[2].Out
+		pc3 := p[3].PC
+		k3 := p[3].K
+		out3 := p[3].Out
+		to3 := p[3].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				a := *fp.Word(a2)
+				var r uint64
+				r = a
+				*fp.Word(out2) = r
+			}
+			{
+				fp.SetPC(pc3)
+				receiver := heap.Ref(*fp.Half(out3))
+				if receiver == 0 {
+					return fp, cache, &t.VM.Faults.Null
+				}
+				callee := (*vm.Method)(h.Virtual(h.Class(receiver), uint32(k3)))
+				fp = vm.PushFrame(fp, out3, callee, to3)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
 	{Key: 0x771b773600000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; move K>S
 		out0 := p[0].Out
 		a1 := p[1].In[0]
@@ -24719,6 +46324,44 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r uint64
 				r = a
 				*fp.Word(out1) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b780000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; poll
+		out0 := p[0].Out
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x771b788000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move T>S; counted_poll
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := cache.Top
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -24754,6 +46397,95 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r uint64
 				r = a
 				*fp.Word(out0) = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77363c003f000000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>S; ishl SS>S; iand SS>S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a & b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77363c0040000000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>S; ishl SS>S; ior SS>S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		out1 := p[1].Out
+		a2 := frames.Slot(p[2].In[0])
+		b2 := frames.Slot(p[2].In[1])
+		out2 := p[2].Out
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				*fp.Word(out1) = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(*fp.Half(b2))
+				var r int32
+				r = a | b
+				*fp.Word(out2) = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7736518000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>S; if_icmpgt SS
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		a1 := frames.Slot(p[1].In[0])
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				a := int32(*fp.Half(a1))
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -25197,6 +46929,62 @@ var Closures = [...]shape.Closure[*vm.Label]{
 
 		}
 	}},
+	{Key: 0x773678004c800000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>S; poll; ifeq S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x773678804c800000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>S; counted_poll; ifeq S
+		a0 := p[0].In[0]
+		out0 := p[0].Out
+		k1 := p[1].K
+		to1 := p[1].To
+		a2 := frames.Slot(p[2].In[0])
+		to2 := p[2].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				a := a0
+				var r uint64
+				r = a
+				*fp.Word(out0) = r
+			}
+			{
+				if h.CountDown(uint32(k1)) || t.Exceeds(fp) {
+					return fp, cache, to1
+				}
+			}
+			{
+				a := int32(*fp.Half(a2))
+				if a == 0 {
+					return fp, cache, to2
+				}
+			}
+			return fp, cache, next
+		}
+	}},
 	{Key: 0x7737000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>T
 		a0 := p[0].In[0]
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -25205,6 +46993,83 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				var r uint64
 				r = a
 				cache.Top = r
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77373c1c3f0a0000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>T; ishl TS>T; iand ST>T
+		a0 := p[0].In[0]
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a & b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x77373c1c400a0000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>T; ishl TS>T; ior ST>T
+		a0 := p[0].In[0]
+		b1 := frames.Slot(p[1].In[1])
+		a2 := frames.Slot(p[2].In[0])
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				var r int32
+				r = a << (b & 31)
+				cache.Top = uint64(uint32(r))
+			}
+			{
+				a := int32(*fp.Half(a2))
+				b := int32(cache.Top)
+				var r int32
+				r = a | b
+				cache.Top = uint64(uint32(r))
+			}
+			return fp, cache, next
+		}
+	}},
+	{Key: 0x7737519b00000000, Make: func(p *parts, next *vm.Label) vm.Op { // move K>T; if_icmpgt TS
+		a0 := p[0].In[0]
+		b1 := frames.Slot(p[1].In[1])
+		to1 := p[1].To
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				a := a0
+				var r uint64
+				r = a
+				cache.Top = r
+			}
+			{
+				a := int32(cache.Top)
+				b := int32(*fp.Half(b1))
+				if a > b {
+					return fp, cache, to1
+				}
 			}
 			return fp, cache, next
 		}
@@ -25490,6 +47355,47 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x7800770076800000, Make: func(p *parts, next *vm.Label) vm.Op { // poll; move S>S; call_interface
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		slow2 := p[2].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				if t.Exceeds(fp) {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k2)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k2) {
+					if found.Key == 0 {
+						return fp, cache, slow2
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
 		}
 	}},
 	{Key: 0x7880000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // counted_poll
@@ -25781,6 +47687,48 @@ var Closures = [...]shape.Closure[*vm.Label]{
 			return fp, cache, next
 		}
 	}},
+	{Key: 0x7880770076800000, Make: func(p *parts, next *vm.Label) vm.Op { // counted_poll; move S>S; call_interface
+		k0 := p[0].K
+		to0 := p[0].To
+		a1 := frames.Slot(p[1].In[0])
+		out1 := p[1].Out
+		pc2 := p[2].PC
+		k2 := p[2].K
+		out2 := p[2].Out
+		to2 := p[2].To
+		slow2 := p[2].Slow
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			h := t.Heap
+			{
+				if h.CountDown(uint32(k0)) || t.Exceeds(fp) {
+					return fp, cache, to0
+				}
+			}
+			{
+				a := *fp.Word(a1)
+				var r uint64
+				r = a
+				*fp.Word(out1) = r
+			}
+			{
+				fp.SetPC(pc2)
+				receiver := heap.Ref(*fp.Half(out2))
+				table, probe := h.Block(h.Class(receiver)).Table(), heap.Key(k2)
+				found := h.Entry(table, probe)
+				for found.Key != heap.Key(k2) {
+					if found.Key == 0 {
+						return fp, cache, slow2
+					}
+					probe += heap.EntrySize
+					found = h.Entry(table, probe)
+				}
+				callee := (*vm.Method)(found.Value)
+				fp = vm.PushFrame(fp, out2, callee, to2)
+				return fp, cache, t.EntryOf(fp, callee)
+			}
+
+		}
+	}},
 	{Key: 0x7980000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // unlock_method
 		pc0 := p[0].PC
 		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
@@ -25791,6 +47739,21 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				}
 			}
 			return fp, cache, next
+		}
+	}},
+	{Key: 0x7980588000000000, Make: func(p *parts, next *vm.Label) vm.Op { // unlock_method; return
+		pc0 := p[0].PC
+		return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+			{
+				if !t.UnlockFrame(fp) {
+					fp.SetPC(pc0)
+					return fp, vm.Cache{}, &t.VM.Faults.Monitor
+				}
+			}
+			{
+				return fp.Caller(), cache, (*vm.Label)(fp.Resume())
+			}
+
 		}
 	}},
 	{Key: 0x7b80000000000000, Make: func(p *parts, next *vm.Label) vm.Op { // sqrt S>S
