@@ -34,7 +34,8 @@ func (p *Planner) States() []State {
 			if id != 0 && v.made >= 0 {
 				operand = p.steps[v.made].Out
 			}
-			if operand.Place == Cached && int(v.lastUse) < r.step {
+			replaces := func(s Step) bool { return s.Out.Place == Cached && s.Out.Register == operand.Register }
+			if operand.Place == Cached && slices.ContainsFunc(p.steps[v.made+1:r.step], replaces) {
 				operand = Operand{}
 			}
 			states[i].Stack = append(states[i].Stack, operand)

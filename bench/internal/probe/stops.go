@@ -61,6 +61,8 @@ type stream struct {
 	last       stop
 	places     map[placeKey]*place
 	classNames map[*vm.Class]string
+	// heads has the head of a loop that each frame passed last.
+	heads map[frames.Frame]int
 	// jump is the instruction that the interpreter was last left to run.
 	jump vm.Site
 }
@@ -72,7 +74,7 @@ type placeKey struct {
 }
 
 func newStream(subject Subject) (x *stream, err error) {
-	x = &stream{batches: make(chan []stop, 2), places: map[placeKey]*place{}, classNames: map[*vm.Class]string{}}
+	x = &stream{batches: make(chan []stop, 2), places: map[placeKey]*place{}, classNames: map[*vm.Class]string{}, heads: map[frames.Frame]int{}}
 	output := new(digest)
 	subject.Output = output
 	if x.session, err = newSession(subject, tiers.Probe{Interpret: x.interpret}); err != nil {
@@ -149,6 +151,11 @@ func (x *stream) interpret(loop interp.Runner) interp.Runner {
 }
 
 func (x *stream) loopHead(t *vm.Thread, fp frames.Frame, pc int) {
+	// Machine code also polls on its way into a loop.
+	last, looped := x.heads[fp]
+	if x.heads[fp] = pc; x.session.Engine.Compiles() && fp.Compiled() && (!looped || last < pc) {
+		return
+	}
 	// Only some engines tell a jump to a handler from a throw.
 	if !slices.ContainsFunc(vm.MethodOf(fp).Body().Handlers, func(h classfile.Handler) bool { return int(h.Target) == pc }) {
 		x.add(t, fp, pc, "the head of a loop", math.MaxInt32)
@@ -157,6 +164,7 @@ func (x *stream) loopHead(t *vm.Thread, fp frames.Frame, pc int) {
 
 func (x *stream) entry(t *vm.Thread, fp frames.Frame) {
 	m, caller := vm.MethodOf(fp), fp.Caller()
+	delete(x.heads, fp)
 	// Some engines put a getter or an intrinsic in the place of its call.
 	if code := m.Body().Bytes; len(code) == 0 || m.Body().Intrinsic != bytecode.Nop || len(code) == 5 && bytecode.Op(code[1]) == bytecode.Getfield {
 		return

@@ -1,0 +1,40 @@
+package probe
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tosvm/tosvm/jit"
+)
+
+func explain(t *testing.T, spec, method string) string {
+	t.Helper()
+	var text strings.Builder
+	if err := Explain(&text, subject(t, "sum", spec), ExplainOptions{Method: method}); err != nil {
+		return err.Error()
+	}
+	return text.String()
+}
+
+func TestExplainInterpreters(t *testing.T) {
+	expect(t, explain(t, "switch", ""), `8 for \(int i = 0; i < 10`, `12 iadd \[s0 s1\]\n`, "not compiled: switch makes no machine code")
+	expect(t, explain(t, "threaded,super=off", ""), `12 iadd \[s0 r0\] \[ r0 = iadd s0 r0\n`)
+	expect(t, explain(t, "threaded", "Probed#sum()I"), `12 iadd \[l0 l1\] . l0 = iadd l0 l1\n`, `[│└] goto -> 10`)
+	// This one has not run, so nothing in it is linked.
+	expect(t, explain(t, "threaded", "mixed"), `getstatic Probed\$Lazy.seed \[\] \[ unlinked`, `tableswitch \(3 cases\)`, `lreturn \[l0\] .* lreturn l0`)
+}
+
+func TestExplainCompiler(t *testing.T) {
+	if !jit.Supported {
+		t.Skip("no machine code here")
+	}
+	expect(t, explain(t, "jit,threshold=0", ""), `\ncompiled: \d+ bytes`, `12 iadd .* add \w+, \w+`, ` ret\n`)
+	expect(t, explain(t, "jit,threshold=1000", ""), "not compiled: it never became hot")
+}
+
+func TestExplainListsTheMethods(t *testing.T) {
+	expect(t, explain(t, "switch", "smu"), `no method smu: it has .*sum\(\)I`)
+	expect(t, explain(t, "switch", "twin"), `one of twin\(I\)I, twin\(J\)J$`)
+	expect(t, explain(t, "switch", "Porbed#sum"), `no class Porbed: its own are Probed`)
+	expect(t, explain(t, "switch", "java.lang.Object#hashCode"), "no bytecode")
+}

@@ -1,0 +1,89 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func record(t *testing.T, s Subject, limit int) *Recording {
+	t.Helper()
+	r, err := Step(s, StepOptions{Limit: limit, Depth: 4})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestExamples(t *testing.T) {
+	for name, patterns := range map[string][]string{
+		"SlotReuse": {`l1 cells ref int\[\]@\w+, length 3 \[GC root\]`, `l1 big long 1099511627776\n \d+ l2 \(second half\)`, `l1 half float 0.5\n`, `returned 9\.`},
+		"Overlap": {`6 s1 int 7 \[overlaps the callee's l0 width\]`, `6 l0 width int 7 \[overlaps the caller's s1\]`,
+			`header returns to Overlap.run\(\)I after pc 8`, `s0 int 49 \[cached in r0\]`, `imul // return width \* height;`},
+		"VirtualCall": {`Once.apply\(I\)I at pc 0 .*\n \d+ l0 this ref VirtualCall\$Once@`, `Twice.apply\(I\)I at pc 0`, `returned 63\.`},
+		"Unwind":      {`(?s)(unwinding: java.lang.ArithmeticException.*){3}astore_1`, `s0 ref java.lang.ArithmeticException@\w+ \[GC root\]`, `returned -1\.`},
+		"Overflow":    {`unwinding: java.lang.StackOverflowError.*\n \(\d{4,} frames lie below\)`, `\d{4,} steps are left out`, `returned 1\.`},
+	} {
+		expect(t, textOf(t, record(t, subject(t, name, "threaded,tos=1,super=off"), 500)), patterns...)
+	}
+}
+
+// Wherever an engine keeps them, the operands are the same at every step.
+func TestEveryInterpreterTakesTheSameSteps(t *testing.T) {
+	var want []string
+	for _, spec := range interpreters() {
+		if spec.Name == "closure" {
+			continue
+		}
+		var got []string
+		r := record(t, Subject{Target: probed(t, "mixed"), Engine: spec}, 10000)
+		for _, moment := range r.Steps {
+			top := moment.Frames[len(moment.Frames)-1]
+			if name := r.Methods[top.Method].Name; strings.Contains(name, "Box.value") || strings.Contains(name, "$$Lambda") {
+				continue // some engines inline the first, and the second has no fixed name
+			}
+			line := fmt.Sprint(r.Methods[top.Method].Name, top.At)
+			for _, operand := range top.Operands {
+				value, _, _ := strings.Cut(operand.Value, "@")
+				value, _, _ = strings.Cut(value, "/")
+				line += fmt.Sprint(" ", operand.Type, ":", value)
+			}
+			got = append(got, line)
+		}
+		if want == nil {
+			want = got
+		}
+		for i := range min(len(got), len(want)) {
+			if got[i] != want[i] {
+				t.Fatalf("%s, step %d: %s, and on switch %s", spec, i, got[i], want[i])
+			}
+		}
+		if len(got) != len(want) || len(got) < 2000 {
+			t.Errorf("%s takes %d steps, and switch %d", spec, len(got), len(want))
+		}
+	}
+}
+
+func TestStepEndings(t *testing.T) {
+	if r := record(t, subject(t, "forever", "switch"), 20); len(r.Steps) != 20 || !strings.Contains(r.Ending, "limit of 20") {
+		t.Errorf("%d steps: %s", len(r.Steps), r.Ending)
+	}
+	expect(t, record(t, subject(t, "fails", "threaded"), 20).Ending, "IllegalStateException: no")
+	if _, err := Step(subject(t, "missing", "switch"), StepOptions{Limit: 1, Depth: 1}); err == nil {
+		t.Error("a missing method has steps")
+	}
+}
+
+func TestAProgramsTextStaysText(t *testing.T) {
+	r := record(t, subject(t, "markup", "switch"), 20)
+	var page strings.Builder
+	if err := r.WriteHTML(&page); err != nil {
+		t.Fatal(err)
+	}
+	if html := page.String(); strings.Count(html, "</script>") != 1 || strings.Contains(html, "<b>") || strings.Contains(html, "http") {
+		t.Errorf("the page holds the program's markup, or needs another file:\n%s", html)
+	}
+	if text := textOf(t, r); strings.Contains(text, "\x1b") || !strings.Contains(text, "</script><b>") {
+		t.Errorf("%q", text)
+	}
+}
