@@ -21,7 +21,7 @@ func TestExplainInterpreters(t *testing.T) {
 	expect(t, explain(t, "threaded,super=off", ""), `12 iadd \[s0 r0\] \[ r0 = iadd s0 r0\n`)
 	expect(t, explain(t, "threaded", "Probed#sum()I"), `12 iadd \[l0 l1\] . l0 = iadd l0 l1\n`, `[│└] goto -> 10`)
 	// This one has not run, so nothing in it is linked.
-	expect(t, explain(t, "threaded", "mixed"), `getstatic Probed\$Lazy.seed \[\] \[ unlinked`, `tableswitch \(3 cases\)`, `lreturn \[l0\] .* lreturn l0`)
+	expect(t, explain(t, "threaded", "mixed"), `getstatic Probed\$Lazy.seed \[\] \[ unlinked`, `tableswitch \(3 cases\)`, `lreturn l0\n`)
 }
 
 func TestExplainCompiler(t *testing.T) {
