@@ -1,7 +1,9 @@
 package vm
 
 import (
+	"math"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/tosvm/tosvm/frames"
@@ -84,7 +86,8 @@ func (t *Thread) TryLock(fp frames.Frame, r heap.Ref) bool {
 // lock takes a monitor for the topmost frame, which is stopped.
 func (t *Thread) lock(fp frames.Frame, r heap.Ref) {
 	if m := t.contend(fp, r); m != nil {
-		t.queueFor(fp, m)
+		t.acquire(m)
+		t.locks = append(t.locks, heldLock{m.object, uint32(fp.Address())})
 	}
 }
 
@@ -97,11 +100,6 @@ func (t *Thread) contend(fp frames.Frame, r heap.Ref) *monitor {
 	return t.inflate(r)
 }
 
-func (t *Thread) queueFor(fp frames.Frame, m *monitor) {
-	t.acquire(m)
-	t.locks = append(t.locks, heldLock{m.object, uint32(fp.Address())})
-}
-
 // lockOrUnmount is lock for a frame that can be suspended. The error is for Raise.
 func (t *Thread) lockOrUnmount(fp frames.Frame, r heap.Ref, why suspension) error {
 	m := t.contend(fp, r)
@@ -111,7 +109,10 @@ func (t *Thread) lockOrUnmount(fp frames.Frame, r heap.Ref, why suspension) erro
 	if t.mayUnmount() && t.unmountFor(m, why) {
 		return errSuspended
 	}
-	t.queueFor(fp, m)
+	if err := t.acquireOrAbort(m); err != nil {
+		return err
+	}
+	t.locks = append(t.locks, heldLock{m.object, uint32(fp.Address())})
 	return nil
 }
 
@@ -160,22 +161,51 @@ func (m *monitor) tryAcquire(t *Thread) bool {
 }
 
 func (t *Thread) acquire(m *monitor) {
-	if spinUntil(func() bool { return m.tryAcquire(t) }) {
-		return
+	if !spinUntil(func() bool { return m.tryAcquire(t) }) {
+		_ = t.queueFor(m, func() error { return nil }) // it never gives up
 	}
+}
+
+// acquireOrAbort is acquire for a thread that can unwind instead.
+func (t *Thread) acquireOrAbort(m *monitor) error {
+	if spinUntil(func() bool { return m.tryAcquire(t) }) {
+		return nil
+	}
+	var over atomic.Bool
+	defer over.Store(true)
+	t.cancelWait.Store(new(func() {
+		// The thread may be just about to sleep, and then misses one wake-up.
+		go func() {
+			for ; !over.Load(); time.Sleep(time.Millisecond) {
+				futexWake(&m.state, math.MaxInt32)
+			}
+		}()
+	}))
+	defer t.cancelWait.Store(nil)
+	return t.queueFor(m, t.Aborting)
+}
+
+// queueFor blocks until the thread has a monitor, or until giveUp fails.
+func (t *Thread) queueFor(m *monitor, giveUp func() error) (err error) {
 	m.users.Add(1)
 	t.blockedOn = m
 	t.Blocks.Add(1)
 	t.setStatus(Contending)
 	t.Leave()
 	for m.state.Swap(contended) != free {
+		if err = giveUp(); err != nil {
+			break
+		}
 		futexWait(&m.state, contended, forever)
 	}
-	m.owner.Store(t.id)
+	if err == nil {
+		m.owner.Store(t.id)
+	}
 	t.Enter()
 	t.setStatus(Runnable)
 	t.blockedOn = nil
 	m.users.Add(-1)
+	return err
 }
 
 func (m *monitor) release(vm *VM) {
