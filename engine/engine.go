@@ -110,7 +110,7 @@ func (v *VM) start(config Config) error {
 		properties = append(properties, launch.Property{Key: key, Value: config.Properties[key]})
 	}
 	v.machine, err = machine.New(machine.Config{
-		Host:       host.Host{Properties: properties, Engine: config.Engine, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr},
+		Host:       host.Host{Properties: properties, Engine: config.Engine, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr, UTF8: true},
 		Strategies: config.Strategies, JavaHome: config.JavaHome, MaxHeap: config.MaxHeap, StackSize: config.StackSize, Linker: config.JNI,
 	})
 	if err != nil {
@@ -161,6 +161,9 @@ func (v *VM) classPath(config Config) (path string, err error) {
 // in C or in a Go native for two seconds, Close reports it and keeps the memory, and
 // may be called again later.
 func (v *VM) Close() error {
+	if v == nil || v.machine == nil {
+		return nil
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.closed {

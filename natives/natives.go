@@ -35,9 +35,9 @@ type VM = bridge.VM
 // error becomes a RuntimeException, and a panic a java.lang.Error.
 func Bind(vm VM, method string, function any) error { return bridge.Of(vm).Bind(method, function) }
 
-// ForHost returns the JDK's natives for one VM. It serves the module's own
-// packages: its types are internal, and it may change.
-func ForHost(h *host.Host) *registry.Table {
+func init() { host.JDKNatives = jdkNatives }
+
+func jdkNatives(h *host.Host) host.Natives {
 	table := registry.New()
 	lang.Register(table, h)
 	platform.Register(table, h)

@@ -25,6 +25,8 @@ type Host struct {
 	Stdout, Stderr io.Writer
 	// TerseNullMessages leaves a NullPointerException without the text that says what was null.
 	TerseNullMessages bool
+	// UTF8 makes that the encoding of file names and text, whatever the locale.
+	UTF8 bool
 	// Signals lets Java code handle the process's signals.
 	Signals bool
 }
@@ -35,6 +37,10 @@ type Natives interface {
 	// Close releases what they hold, once the VM's threads have ended.
 	Close() error
 }
+
+// JDKNatives makes the class library's natives for one VM. The package natives sets it
+// as it is initialised, and so need not export a function that no user can call.
+var JDKNatives func(*Host) Natives
 
 // Linker adds natives from shared libraries. It is apart so that a program can do without it.
 type Linker interface{ Extend(own Natives) Natives }

@@ -24,7 +24,7 @@ import (
 	"github.com/tosvm/tosvm/internal/jdk"
 	"github.com/tosvm/tosvm/internal/tiers"
 	"github.com/tosvm/tosvm/internal/vm"
-	"github.com/tosvm/tosvm/natives"
+	_ "github.com/tosvm/tosvm/natives" // sets host.JDKNatives
 )
 
 // Config describes a machine. Its zero value is a VM with java's defaults, and no input or output.
@@ -89,7 +89,7 @@ func New(config Config) (*Machine, error) {
 	if !vm.Tested(library.Feature) {
 		fmt.Fprintf(h.Stderr, "tosvm: warning: Java %s in %s is untested; 17, 21 and 25 are tested\n", library.Version, library.Home)
 	}
-	var table host.Natives = natives.ForHost(h)
+	table := host.JDKNatives(h)
 	if config.Linker != nil {
 		table = config.Linker.Extend(table)
 	}

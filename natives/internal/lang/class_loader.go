@@ -143,7 +143,7 @@ func nativeLibraries() registry.Methods {
 		"load": vm.Raw(func(t *vm.Thread, _ *vm.Method, args []vm.Value) (vm.Value, error) {
 			library, name, builtIn := args[0].Object(), args[1].Object(), args[2].Bool()
 			if !builtIn {
-				return vm.Value{}, vm.Errorf("java/lang/UnsatisfiedLinkError", "%s: this VM loads no native libraries", t.String(name))
+				return vm.Value{}, vm.Errorf("java/lang/UnsatisfiedLinkError", "%s: this VM loads no native libraries, which take linux/amd64 and engine.Config.JNI", t.String(name))
 			}
 			t.Set(library, "handle", vm.Long(-1))
 			return vm.Bool(true), nil

@@ -18,7 +18,7 @@ import (
 )
 
 func (env environment) systemProps() registry.Methods {
-	return registry.Methods{"vmProperties": env.vmProperties, "platformProperties": vm.Raw(platformProperties)}
+	return registry.Methods{"vmProperties": env.vmProperties, "platformProperties": vm.Raw(env.platformProperties)}
 }
 
 // vmProperties lists keys and values in turn. Of two with one key the later counts.
@@ -63,8 +63,8 @@ func libraryPath() string {
 }
 
 // platformProperties fills an array at the indexes that the class's own constants name, such as _user_dir_NDX.
-func platformProperties(t *vm.Thread, m *vm.Method, _ []vm.Value) (vm.Value, error) {
-	known, err := describePlatform()
+func (env environment) platformProperties(t *vm.Thread, m *vm.Method, _ []vm.Value) (vm.Value, error) {
+	known, err := env.describePlatform()
 	if err != nil {
 		return vm.Value{}, err
 	}
@@ -84,7 +84,7 @@ func platformProperties(t *vm.Thread, m *vm.Method, _ []vm.Value) (vm.Value, err
 	return array.Value(), err
 }
 
-func describePlatform() (map[string]string, error) {
+func (env environment) describePlatform() (map[string]string, error) {
 	dir, err := unix.Getwd()
 	if err != nil {
 		return nil, vm.Errorf("java/lang/Error", "Properties init: Could not determine current working directory.")
@@ -99,6 +99,9 @@ func describePlatform() (map[string]string, error) {
 	}
 	arch, _ := architecture()
 	display, format := localeFor("LC_MESSAGES"), localeFor("LC_CTYPE")
+	if env.UTF8 {
+		format.encoding = "UTF-8"
+	}
 	known := map[string]string{
 		"os_name": "Linux", "os_arch": arch, "os_version": unix.ByteSliceToString(system.Release[:]),
 		"file_separator": "/", "path_separator": ":", "line_separator": "\n", "java_io_tmpdir": "/tmp",
