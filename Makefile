@@ -43,6 +43,7 @@ test: jdk
 # Every case on every combination of an engine's factors, plain and under stress.
 test-all: test
 	$(GO) test -timeout 60m ./cmd/tosvm -run 'Cases|Stress' -all
+	$(GO) test ./engine -run ManyVMs -vms 200
 
 # Real applications from Debian's packages, against HotSpot.
 test-apps: jdk

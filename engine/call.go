@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/tosvm/tosvm/internal/bridge"
 )
@@ -35,7 +36,10 @@ func Lookup[R any](vm *VM, name string) (*Method[R], error) {
 //
 // If the context ends first, the Java frames unwind without running their catch or
 // finally blocks, and the error is the context's.
-func (m *Method[R]) Call(ctx context.Context, args ...any) (R, error) {
+func (m *Method[R]) Call(ctx context.Context, args ...any) (result R, err error) {
+	if m == nil || m.method == nil {
+		return result, errors.New("the method does not come from engine.Lookup")
+	}
 	return bridge.Call[R](ctx, m.method, args)
 }
 

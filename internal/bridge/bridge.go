@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 
 	"github.com/tosvm/tosvm/internal/vm"
@@ -21,6 +22,8 @@ const maxIdle = 64
 
 // ErrClosed is the failure of every operation on a VM that was closed.
 var ErrClosed = errors.New("the VM is closed")
+
+var errNoVM = errors.New("the VM does not come from engine.New")
 
 // ExitError is the failure of every operation on a VM that Java code has ended.
 type ExitError struct{ Status int }
@@ -50,8 +53,13 @@ type Handle struct{ b *Bridge }
 
 func (h Handle) bridge() *Bridge { return h.b }
 
-// Of returns a VM's bridge.
-func Of(v VM) *Bridge { return v.bridge() }
+// Of returns a VM's bridge. For a VM that is nil or was never started, it returns a halted one.
+func Of(v VM) *Bridge {
+	if v != nil && !reflect.ValueOf(v).IsZero() && v.bridge() != nil {
+		return v.bridge()
+	}
+	return &Bridge{}
+}
 
 // New makes the bridge of a VM that has booted, on one of its threads.
 func New(t *vm.Thread) (Handle, error) {
@@ -75,11 +83,25 @@ func New(t *vm.Thread) (Handle, error) {
 
 // halted returns why the VM has halted, or nil.
 func (b *Bridge) halted() error {
+	if b.vm == nil {
+		return errNoVM
+	}
 	reason := b.vm.Exit()
 	if status, ok := reason.(vm.ExitStatus); ok {
 		return &ExitError{int(status)}
 	}
 	return reason
+}
+
+// ready fails unless an operation can start.
+func (b *Bridge) ready(ctx context.Context) error {
+	if ctx == nil {
+		return errors.New("the context is nil")
+	}
+	if err := b.halted(); err != nil {
+		return err
+	}
+	return ctx.Err()
 }
 
 // Halt ends the VM. Afterwards nothing but its threads touches its memory.
@@ -146,6 +168,9 @@ func (b *Bridge) giveBack(t *thread) {
 
 // Attach makes a lasting Java thread, and a context that carries it.
 func (b *Bridge) Attach(ctx context.Context, name string) (context.Context, func(), error) {
+	if err := b.ready(ctx); err != nil {
+		return nil, nil, err
+	}
 	t, err := b.newThread(name)
 	if err != nil {
 		return nil, nil, err

@@ -67,9 +67,7 @@ func (t *thread) export(err error) error {
 
 func (t *thread) describe(throwable vm.Object, effects []vm.Object) *Exception {
 	e := &Exception{Class: t.ClassOf(throwable).JavaName(), Message: t.String(t.ask(throwable, "getMessage", "String", "detailMessage"))}
-	for _, site := range t.Backtrace(t.GetObject(throwable, "backtrace")) {
-		e.Stack = append(e.Stack, site.String())
-	}
+	e.Stack = t.stackOf(throwable)
 	if t.thrown != nil && t.IdentityHash(throwable.Ref()) == t.thrownAs {
 		e.origin = t.thrown
 	}
@@ -81,6 +79,21 @@ func (t *thread) describe(throwable vm.Object, effects []vm.Object) *Exception {
 		e.Cause = t.describe(cause, effects)
 	}
 	return e
+}
+
+// stackOf remembers its last answer, since a throwable that passes through many natives is described in each.
+func (t *thread) stackOf(throwable vm.Object) []string {
+	backtrace := t.GetObject(throwable, "backtrace")
+	if backtrace.IsNull() {
+		return nil
+	}
+	if hash := t.IdentityHash(backtrace.Ref()); hash != t.tracedAs {
+		t.traced, t.tracedAs = nil, hash
+		for _, site := range t.Backtrace(backtrace) {
+			t.traced = append(t.traced, site.String())
+		}
+	}
+	return slices.Clone(t.traced)
 }
 
 // ask calls a getter of Throwable. If that throws, as it may without memory or stack, the field answers.
@@ -100,6 +113,7 @@ func (p panicked) Error() string { return fmt.Sprint("Go panic: ", p.value) }
 
 // throw turns the error of a native into the thread's throwable.
 func (t *thread) throw(failure *Exception, origin error) error {
+	t.heedContexts() // the native may have seen one end before the thread was told
 	if err := t.Aborting(); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -27,6 +26,8 @@ type thread struct {
 	outside  context.Context // for natives that run under no call from Go
 	thrown   error           // the error that a native last returned
 	thrownAs int32           // the identity hash of the throwable that stands for it
+	traced   []string        // the stack that was last described
+	tracedAs int32           // the identity hash of its backtrace
 	calls    []call          // those from Go that are under way
 
 	mu        sync.Mutex
@@ -64,13 +65,7 @@ func (b *Bridge) threadOf(java *vm.Thread) *thread {
 // take makes the context's thread run, or else a borrowed one. The caller defers
 // [lease.end], and passes its outcome through [lease.finish].
 func (b *Bridge) take(ctx context.Context) (l lease, err error) {
-	if ctx == nil {
-		return l, errors.New("the context is nil")
-	}
-	if err := b.halted(); err != nil {
-		return l, err
-	}
-	if err := ctx.Err(); err != nil {
+	if err := b.ready(ctx); err != nil {
 		return l, err
 	}
 	if l.thread, _ = ctx.Value(b).(*thread); l.thread != nil {
@@ -81,9 +76,14 @@ func (b *Bridge) take(ctx context.Context) (l lease, err error) {
 			return l, err
 		}
 	}
-	l.calls = append(l.calls, call{ctx: ctx})
-	if l.watching = ctx.Done() != nil; l.watching {
-		l.watch(ctx)
+	if last := len(l.calls) - 1; last >= 0 && l.calls[last].native == ctx {
+		// A native calls back with its own context, whose causes are watched already.
+		l.calls = append(l.calls, call{ctx: ctx, native: ctx})
+	} else {
+		l.calls = append(l.calls, call{ctx: ctx})
+		if l.watching = ctx.Done() != nil; l.watching {
+			l.watch(ctx)
+		}
 	}
 	l.panics = debug.SetPanicOnFault(true)
 	l.Enter()
@@ -165,11 +165,7 @@ func (t *thread) watch(ctx context.Context) {
 	defer t.mu.Unlock()
 	t.watched = append(t.watched, ctx)
 	if done := ctx.Done(); done != t.listening {
-		stop := context.AfterFunc(ctx, func() {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.abortIfCancelled()
-		})
+		stop := context.AfterFunc(ctx, t.heedContexts)
 		if len(t.watched) > 1 {
 			t.calls[len(t.calls)-1].cancel = func() { stop() }
 		} else {
@@ -194,6 +190,12 @@ func (t *thread) unwatch() bool {
 		t.abortIfCancelled()
 	}
 	return cancelled
+}
+
+func (t *thread) heedContexts() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.abortIfCancelled()
 }
 
 func (t *thread) abortIfCancelled() {

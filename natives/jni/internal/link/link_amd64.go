@@ -136,7 +136,10 @@ func (l *Linker) loader(builtIn vm.Raw) vm.Raw {
 			return builtIn(t, m, args)
 		}
 		record := args[0].Object()
-		lib := library{path: t.String(args[1].Object()), loader: t.ClassFor(t.GetObject(record, "fromClass")).Loader}
+		lib := library{path: t.String(args[1].Object()), loader: t.VM.Boot}
+		if caller := t.GetObject(record, "fromClass"); !caller.IsNull() { // it is null for a call from Go or C
+			lib.loader = t.ClassFor(caller).Loader
+		}
 		version, err := l.open(t, &lib)
 		if err != nil {
 			return vm.Value{}, err

@@ -39,11 +39,12 @@ public class Main extends Check {
     static int deeper(int depth) { return depth == 0 ? 0 : heavy(depth - 1) + 1; }
 
     static boolean lockedByOther(Object o) throws InterruptedException {
-        Thread other = new Thread(() -> { synchronized (o) { } });
+        var entered = new java.util.concurrent.atomic.AtomicBoolean();
+        Thread other = new Thread(() -> { synchronized (o) { entered.set(true); } });
         other.setDaemon(true);
         other.start();
-        while (other.isAlive() && other.getState() != Thread.State.BLOCKED) Thread.sleep(1);
-        return other.isAlive();
+        while (!entered.get() && other.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+        return !entered.get();
     }
 
     public static void main(String[] args) throws Throwable {

@@ -1,0 +1,65 @@
+package engine_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/tosvm/tosvm/engine"
+)
+
+func BenchmarkGoToJava(b *testing.B) {
+	vm := start(b, engine.Config{})
+	empty, err := engine.Lookup[engine.Void](vm, "Subject.empty")
+	if err != nil {
+		b.Fatal(err)
+	}
+	attached, detach, err := vm.Attach(context.Background(), "lasting")
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer detach()
+	run := func(name string, ctx context.Context) {
+		b.Run("context="+name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := empty.Call(ctx); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	run("background", context.Background())
+	run("cancellable", b.Context())
+	run("attached", attached)
+}
+
+// BenchmarkCancel reports how long an endless loop, compiled by then, takes to stop.
+func BenchmarkCancel(b *testing.B) {
+	vm := start(b, engine.Config{})
+	var total, worst time.Duration
+	for b.Loop() {
+		ctx, cancel := context.WithCancel(b.Context())
+		wait := underWay(ctx, b, vm, "loop")
+		cancelled := time.Now()
+		if cancel(); wait() != context.Canceled {
+			b.Fatal("the loop was not cancelled")
+		}
+		delay := time.Since(cancelled)
+		total, worst = total+delay, max(worst, delay)
+	}
+	b.ReportMetric(float64(total)/float64(b.N), "ns/op")
+	b.ReportMetric(float64(worst), "worst-ns")
+}
+
+func BenchmarkNewAndClose(b *testing.B) {
+	for b.Loop() {
+		vm, err := engine.New(engine.Config{})
+		if err == nil {
+			err = vm.Close()
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package jni_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tosvm/tosvm/engine"
+	"github.com/tosvm/tosvm/internal/cases"
+	"github.com/tosvm/tosvm/natives"
+	"github.com/tosvm/tosvm/natives/jni"
+)
+
+// The cases in testdata/cases/jni hold the functions of JNI to HotSpot. These tests are of what it cannot show.
+
+func build(t testing.TB) string {
+	classes, err := cases.Build("testdata/subject")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return classes
+}
+
+func start(t testing.TB, config engine.Config) *engine.VM {
+	classes := build(t)
+	config.ClassPath, config.Properties, config.JNI = []string{classes}, map[string]string{"java.library.path": classes}, jni.Linker
+	vm, err := engine.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := vm.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return vm
+}
+
+func run(ctx context.Context, vm *engine.VM, method string, args ...any) error {
+	_, err := engine.Call[engine.Void](ctx, vm, method, args...)
+	return err
+}
+
+func TestOnlyReservedSlotsAreEmpty(t *testing.T) {
+	if got, err := engine.Call[string](t.Context(), start(t, engine.Config{}), "Main.slots"); got != "4 3" {
+		t.Errorf("the tables have %s empty slots, error %v", got, err)
+	}
+}
+
+func TestErrorsSayWhere(t *testing.T) {
+	vm, classes := start(t, engine.Config{}), build(t)
+	for want, err := range map[string]error{
+		"no absent in java.library.path: " + classes:                                           run(t.Context(), vm, "Main.load", "absent"),
+		"Main.class: invalid ELF header":                                                       run(t.Context(), vm, "java.lang.System.load", classes+"/Main.class"),
+		"neither Java_Main_missing nor Java_Main_missing__ is in " + classes + "/libnative.so": run(t.Context(), vm, "Main.missing"),
+	} {
+		if text := fmt.Sprint(err); !strings.HasPrefix(text, "java.lang.UnsatisfiedLinkError") || !strings.Contains(text, want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestWithoutLinker(t *testing.T) {
+	classes := build(t)
+	vm, err := engine.New(engine.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer vm.Close()
+	if err := run(t.Context(), vm, "java.lang.System.load", classes+"/libnative.so"); !strings.Contains(fmt.Sprint(err), "Config.JNI") {
+		t.Errorf("got %v, which does not say what to set", err)
+	}
+}
+
+func TestJavaGoAndCInterleave(t *testing.T) {
+	stacks := map[string]int64{"": 256 << 20} // here C's stack runs out first
+	for _, spec := range cases.Engines() {
+		stacks[spec] = 256 << 10
+	}
+	for spec, stack := range stacks {
+		vm := start(t, engine.Config{Engine: spec, StackSize: stack})
+		if err := natives.Bind(vm, "Main.inGo", func(ctx context.Context, depth int32) (int32, error) {
+			return engine.Call[int32](ctx, vm, "Main.inJava", depth)
+		}); err != nil {
+			t.Fatal(err)
+		}
+		if err := run(t.Context(), vm, "Main.inJava", -1); fmt.Sprint(err) != "java.lang.StackOverflowError" {
+			t.Errorf("%s: endless recursion gave %v", spec, err)
+		}
+		err := run(t.Context(), vm, "Main.inJava", 50)
+		e, ok := errors.AsType[*engine.Exception](err)
+		if !ok || len(e.Stack) != 151 || !slices.Equal(e.Stack[1:3], []string{"Main.inGo(Native Method)", "Main.inC(Native Method)"}) {
+			t.Errorf("%s: got %#v", spec, err)
+		}
+	}
+}
+
+func TestCancelUnwindsThroughC(t *testing.T) {
+	vm := start(t, engine.Config{})
+	for range 2 {
+		if sum, err := engine.Call[int](t.Context(), vm, "Main.add", 1, 2); sum != 3 {
+			t.Fatalf("the sum is %d, error %v", sum, err)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		if err := run(ctx, vm, "Main.callForever"); err != context.DeadlineExceeded {
+			t.Errorf("got %v", err)
+		}
+		cancel()
+	}
+}
+
+func TestThreadInC(t *testing.T) {
+	vm, other := start(t, engine.Config{}), start(t, engine.Config{})
+	if err := errors.Join(run(t.Context(), vm, "Main.stayElsewhere"), run(t.Context(), vm, "java.lang.System.gc")); err != nil {
+		t.Fatal(err)
+	}
+	if err := vm.Close(); !strings.Contains(fmt.Sprint(err), "1 in C") {
+		t.Errorf("Close gave %v", err)
+	}
+	// The VMs share the library's variables.
+	if err := run(t.Context(), other, "Main.leave"); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// BenchmarkJavaToC times one loop on tosvm and on HotSpot.
+func BenchmarkJavaToC(b *testing.B) {
+	b.Run("vm=tosvm", func(b *testing.B) {
+		nanoseconds, err := engine.Call[int64](b.Context(), start(b, engine.Config{}), "Main.warmTime", b.N)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(float64(nanoseconds)/float64(b.N), "ns/op")
+	})
+	b.Run("vm=hotspot", func(b *testing.B) {
+		java, err := cases.HotSpot()
+		if err != nil {
+			b.Fatal(err)
+		}
+		output, err := exec.Command(java, "-Djava.library.path="+build(b), "-cp", build(b), "Main", strconv.Itoa(b.N)).Output()
+		nanoseconds, parseError := strconv.ParseFloat(string(output), 64)
+		if err := errors.Join(err, parseError); err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(nanoseconds/float64(b.N), "ns/op")
+	})
+}

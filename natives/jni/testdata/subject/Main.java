@@ -1,0 +1,40 @@
+public class Main {
+    static { System.loadLibrary("native"); }
+
+    static native int add(int a, int b);
+    static native String slots();
+    static native int inC(int depth);
+    static native int inGo(int depth);
+    static native void callForever();
+    static native void stay();
+    static native int staying();
+    static native void leave();
+    static native void missing();
+
+    static int inJava(int depth) {
+        if (depth == 0) throw new IllegalStateException("bottom");
+        return inC(depth - 1);
+    }
+
+    static void load(String name) { System.loadLibrary(name); }
+    static void spin() { for (;;); }
+
+    static void stayElsewhere() throws InterruptedException {
+        new Thread(Main::stay).start();
+        while (staying() == 0) Thread.sleep(1);
+    }
+
+    /** Returns the nanoseconds that n calls take. */
+    static long time(int n) {
+        long start = System.nanoTime();
+        for (int i = 0; i < n; i = add(i, 1));
+        return System.nanoTime() - start;
+    }
+
+    static long warmTime(int n) {
+        for (int i = 0; i < 200; i++) time(10_000);
+        return time(n);
+    }
+
+    public static void main(String[] args) { System.out.print(warmTime(Integer.parseInt(args[0]))); }
+}
