@@ -105,7 +105,7 @@ func (f figure) svg() (string, error) {
 	canvas := vgsvg.New(vg.Length(f.width), vg.Length(f.height))
 	whole := draw.New(canvas)
 	whole.SetColor(color.White) // a README may be read on black
-	whole.Fill(whole.Rectangle.Path())
+	whole.Fill(whole.Path())
 	f.plot.Draw(draw.Crop(whole, border, -border, border, -border))
 	var out strings.Builder
 	_, err := canvas.WriteTo(&out)
