@@ -48,9 +48,10 @@ func TestOfAUser(t *testing.T) {
 }
 
 func BenchmarkOfAUser(b *testing.B) {
-	if os.Getenv(beUser) != "" {
-		bench.Benchmark(b, right, wrong)
+	if os.Getenv(beUser) == "" {
+		b.Skip("TestStrategiesUnderGoTest runs it, and expects it to fail")
 	}
+	bench.Benchmark(b, right, wrong)
 }
 
 func TestStrategiesUnderGoTest(t *testing.T) {

@@ -34,7 +34,7 @@ func speeds(s *analysis.Study) section {
 		sec.Table.Rows = append(sec.Table.Rows, row)
 		marks = append(marks, newMark(s, side, analysis.Over(side, s.Base), family(s, side)))
 	}
-	sec.Figures = []figure{forest(marks, fmt.Sprintf("time, with %s as 1 (less is faster)", label(s.Base)), "target")}
+	sec.Figures = []figure{forest(marks, fmt.Sprintf("time with %s as 1, %s (less is faster)", label(s.Base), label(scope(s))), "target")}
 	return sec
 }
 
