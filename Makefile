@@ -39,11 +39,13 @@ placement: jdk
 test: jdk
 	@scripts/ensure-tool.sh cc
 	$(GO) test ./...
+	$(GO) test -C examples/strategy -run Cases/ints/core .
 
 # Every case on every combination of an engine's factors, plain and under stress.
 test-all: test
 	$(GO) test -timeout 60m ./cmd/tosvm -run 'Cases|Stress' -all
 	$(GO) test ./engine -run ManyVMs -vms 200
+	$(GO) test -C examples/strategy -timeout 30m .
 
 # Real applications from Debian's packages, against HotSpot.
 test-apps: jdk

@@ -51,7 +51,9 @@ type Loop func(t Thread, frame frames.Frame, pc int, top frames.Slot) (int, fram
 type Thread guest.Thread
 
 // Wanted reports whether the VM needs the thread to stop, as for a collection.
-func (t Thread) Wanted(frame frames.Frame) bool { return guest.Of(guest.Thread(t)).Exceeds(frame) }
+func (t Thread) Wanted(frame frames.Frame) bool {
+	return frame.Address() > guest.Limit(guest.Thread(t))
+}
 
 // Heap returns the memory that holds the objects.
-func (t Thread) Heap() Heap { return Heap{guest.Of(guest.Thread(t)).Heap} }
+func (t Thread) Heap() Heap { return Heap{guest.Memory(guest.Thread(t))} }

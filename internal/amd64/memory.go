@@ -42,6 +42,23 @@ func NewMemory(size int) (*Memory, error) {
 	return m, nil
 }
 
+// Anonymize replaces the file by memory without a name, at the same addresses. It comes before any code.
+func (m *Memory) Anonymize() error {
+	writable, size := unsafe.Pointer(&m.writable[0]), uintptr(len(m.writable))
+	_, err := unix.MmapPtr(-1, 0, writable, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_ANON|unix.MAP_FIXED|unix.MAP_NORESERVE)
+	if err == nil {
+		// With an old size of 0 this maps the same pages a second time.
+		_, err = unix.MremapPtr(writable, 0, unsafe.Pointer(&m.executable[0]), size, unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
+	}
+	if err == nil {
+		err = unix.Mprotect(m.executable, unix.PROT_READ|unix.PROT_EXEC)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot map machine code without a file: %w", err)
+	}
+	return nil
+}
+
 // Start returns the address that the first code will have.
 func (m *Memory) Start() uintptr { return uintptr(unsafe.Pointer(&m.executable[0])) }
 

@@ -63,8 +63,8 @@ func formsOf(op bytecode.Op) []shape.Form {
 	return forms
 }
 
-// sequences returns all that get closures, in the order of their keys.
-func sequences() ([]sequence, error) {
+// sequences returns all that get closures, given a list of superinstructions, in the order of their keys.
+func sequences(supers string) ([]sequence, error) {
 	all, named := map[shape.Key]sequence{}, map[string]shape.Form{}
 	for op := range bytecode.Op(len(bytecode.Table)) {
 		if hasClosures(op) {
@@ -74,7 +74,7 @@ func sequences() ([]sequence, error) {
 		}
 	}
 	for number, line := range strings.Split(supers, "\n") {
-		if line == "" || line[0] == '#' {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		for _, text := range alternatives(line) {

@@ -33,7 +33,7 @@ func main() {
 
 // generate returns every generated file, by its path in the module.
 func generate() (map[string][]byte, error) {
-	closures, err := sequences()
+	closures, err := sequences(supers)
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,28 @@
 // Package guest wraps a thread for package strategy, whose users can neither make nor open one.
 package guest
 
-import "github.com/tosvm/tosvm/internal/vm"
+import (
+	"sync/atomic"
+	"unsafe"
 
-// Thread holds a thread.
-type Thread struct{ thread *vm.Thread }
+	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// Thread holds what a loop needs of a thread. It is no *vm.Thread, whose methods
+// Go does not inline into a package that reaches them through two others.
+type Thread struct {
+	limit  *uintptr
+	memory heap.Memory
+}
 
 // Wrap returns the holder of a thread.
-func Wrap(t *vm.Thread) Thread { return Thread{t} }
+func Wrap(t *vm.Thread) Thread {
+	return Thread{(*uintptr)(unsafe.Add(unsafe.Pointer(t), vm.ThreadLimit)), t.Heap}
+}
 
-// Of returns the thread that is held.
-func Of(t Thread) *vm.Thread { return t.thread }
+// Limit returns the address above which a frame must stop.
+func Limit(t Thread) uintptr { return atomic.LoadUintptr(t.limit) }
+
+// Memory returns the thread's heap.
+func Memory(t Thread) heap.Memory { return t.memory }

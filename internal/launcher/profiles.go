@@ -19,7 +19,9 @@ func startProfiles(m *machine.Machine, command *launch.Command) (finish func() e
 			return nil, blame("--perf-map", err)
 		}
 		if finishMap = names.Close; m.Tiers.Compiler != nil {
-			m.Tiers.Compiler.Placed = names.Add
+			if err := m.Tiers.Compiler.NameForPerf(names.Add); err != nil {
+				return nil, blame("--perf-map", err)
+			}
 		}
 	}
 	if command.CPUProfile != "" {
