@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build jdk run study placement test test-all test-apps lint generate check-generated clean
+.PHONY: build jdk run study placement test test-all test-apps test-releases lint generate check-generated clean
 
 build:
 	$(GO) build -trimpath -o bin/ ./cmd/...
@@ -51,6 +51,15 @@ test-all: test
 test-apps: jdk
 	@scripts/ensure-apps.sh
 	$(GO) test -timeout 30m ./cmd/tosvm -run Apps -apps
+
+# The Java cases on the class library of each of these JDKs, which are installed if need be.
+RELEASES ?= 17 25
+test-releases:
+	@scripts/ensure-tool.sh cc
+	@set -e; for release in $(RELEASES); do \
+		JAVA_HOME=$$(scripts/jdk-home.sh $$release); export JAVA_HOME; echo "JDK $$release in $$JAVA_HOME"; \
+		$(GO) test -timeout 30m ./cmd/tosvm ./natives -run 'TestCases|TestStress|TestFit'; \
+	done
 
 lint:
 	$(GO) vet ./...

@@ -283,7 +283,7 @@ func (t *Thread) makeMirror(c *Class, data Object) error {
 	if t.VM.Release.RichMirrors {
 		*h.Field16(r, k.classModifiers) = uint16(c.Modifiers())
 		*h.Field8(r, k.classPrimitive) = min(c.Primitive, 1)
-		h.Store(r, k.classDomain, c.Element().Domain.Ref())
+		h.Store(r, k.classDomain, c.Domain.Ref())
 	}
 	return nil
 }

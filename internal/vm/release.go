@@ -14,6 +14,10 @@ type Release struct {
 	ReflectsByHandles bool
 	// NumbersLambdas: a lambda's class has a serial number in its name.
 	NumbersLambdas bool
+	// ScopedValues: a Thread has bindings of them.
+	ScopedValues bool
+	// DescribesFields: a NoSuchFieldError names the class and the type too.
+	DescribesFields bool
 	// CountsFrames: a StackWalker's batches are told in counts of frames, and not by the index of their end.
 	CountsFrames bool
 	// UnmountsAtMonitors: a virtual thread leaves its carrier while it holds, wants or waits on a monitor.
@@ -42,6 +46,8 @@ func releaseOf(feature int) Release {
 		ThreadHolder:       feature >= 19,
 		LinksByIndex:       feature < 19,
 		NumbersLambdas:     feature < 21,
+		ScopedValues:       feature >= 20,
+		DescribesFields:    feature >= 21,
 		CountsFrames:       feature >= 22,
 		UnmountsAtMonitors: feature >= 24,
 		RichMirrors:        feature >= 25,

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -88,6 +89,9 @@ func (t *Thread) resolveMember(c *Class, index uint16) (*resolution, error) {
 func (t *Thread) ResolveField(from, via *Class, name, descriptor string) (*Field, error) {
 	f := via.findField(name, descriptor)
 	if f == nil {
+		if via.vm.Release.DescribesFields {
+			name = fmt.Sprintf("Class %s does not have member field '%s %s'", via, TypeName(descriptor), name)
+		}
 		return nil, Errorf("java/lang/NoSuchFieldError", "%s", name)
 	}
 	return f, t.admit(from, via, f.Class, f.Member)

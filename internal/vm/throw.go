@@ -237,10 +237,10 @@ func (t *Thread) newOverflow() (Object, error) {
 	if err != nil {
 		return o, err
 	}
-	throwable := t.VM.known.throwable
-	t.Set(o, "cause", o.Value())
-	t.Set(o, "stackTrace", t.GetField(Object{}, throwable.Field("UNASSIGNED_STACK")))
-	t.Set(o, "suppressedExceptions", t.GetField(Object{}, throwable.Field("SUPPRESSED_SENTINEL")))
+	if t.VM.Release.ScopedValues { // an overflow may cut short their unbinding, so the library must look for them in the frames
+		t.scopedValues = 0
+		t.Set(t.CurrentObject(), "scopedValueBindings", Value{})
+	}
 	return o, t.FillInStackTrace(o)
 }
 

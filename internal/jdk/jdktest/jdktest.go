@@ -23,6 +23,19 @@ func JDK(t testing.TB) jdk.JDK {
 	return j
 }
 
+// Installed returns the JDK in use, and one more of each other release from 17 to 25 that can be found without JAVA_HOME.
+func Installed(t testing.TB) []jdk.JDK {
+	t.Helper()
+	all := []jdk.JDK{JDK(t)}
+	for release := 17; release <= 25; release++ {
+		other, err := jdk.Find(func(feature int) bool { return feature == release }, func(string) string { return "" })
+		if err == nil && release != all[0].Feature {
+			all = append(all, other)
+		}
+	}
+	return all
+}
+
 // Image opens the JDK's module image until the test ends.
 func Image(t testing.TB) *jimage.Image {
 	t.Helper()

@@ -19,7 +19,7 @@ public class Main extends Check {
     }
 
     static List<String> own(StackTraceElement[] trace) {
-        return Arrays.stream(trace).filter(e -> e.getClassName().equals("Main")).map(StackTraceElement::getMethodName).toList();
+        return Arrays.stream(trace).filter(e -> e.getClassName().equals("Main")).map(e -> e.getMethodName().replaceAll("\\d", "")).toList();
     }
 
     /** Each frame holds values of every kind across the suspension at the bottom. */

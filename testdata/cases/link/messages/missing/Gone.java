@@ -1,0 +1,1 @@
+class Gone { static void call() {} }
