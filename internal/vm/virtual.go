@@ -174,7 +174,7 @@ func (t *Thread) retryLock(fp frames.Frame, why suspension) (frames.Frame, Cache
 	return fp, Cache{}, t.VM.Engine.Resume(fp, pc, depth)
 }
 
-// WaitOrUnmount is Object.wait0, whose timeout in milliseconds is not negative.
+// WaitOrUnmount is Object.wait0.
 func WaitOrUnmount(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Label) {
 	t.frame = fp
 	mark := t.Mark()
@@ -184,7 +184,7 @@ func WaitOrUnmount(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *L
 }
 
 func (t *Thread) waitOrUnmount(o Object, millis int64) error {
-	if t.mayUnmount() && t.HoldsLock(o) && *t.interruptFlag() == 0 {
+	if millis >= 0 && t.mayUnmount() && t.HoldsLock(o) && *t.interruptFlag() == 0 {
 		state := "WAITING"
 		if millis > 0 {
 			state = "TIMED_WAITING"
@@ -199,7 +199,7 @@ func (t *Thread) waitOrUnmount(o Object, millis int64) error {
 			return errSuspended
 		}
 	}
-	return t.Wait(o, WaitTimeout(millis))
+	return t.WaitMillis(o, millis)
 }
 
 func (t *Thread) notifyVirtual(virtual Object) {

@@ -14,12 +14,18 @@ func Milliseconds(n int64) time.Duration {
 	return time.Duration(min(n, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
 }
 
-// WaitTimeout converts the milliseconds of Object.wait, where none means no limit.
-func WaitTimeout(millis int64) time.Duration {
-	if millis == 0 {
-		return forever
+// ErrNegativeTimeout refuses a time to wait or to sleep.
+var ErrNegativeTimeout error = &Exception{Class: "java/lang/IllegalArgumentException", Message: "timeout value is negative"}
+
+// WaitMillis is Wait for the argument of Object.wait, where none means no limit.
+func (t *Thread) WaitMillis(o Object, millis int64) error {
+	switch {
+	case millis < 0:
+		return ErrNegativeTimeout
+	case millis == 0:
+		return t.Wait(o, forever)
 	}
-	return Milliseconds(millis)
+	return t.Wait(o, Milliseconds(millis))
 }
 
 // Wake makes a thread that sleeps, waits or parks look at its interrupt flag. Any goroutine may call it.

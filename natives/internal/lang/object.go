@@ -14,20 +14,11 @@ func object() registry.Methods {
 		"clone":     (*vm.Thread).Clone,
 		"notify":    func(t *vm.Thread, this vm.Object) error { return t.Notify(this, false) },
 		"notifyAll": func(t *vm.Thread, this vm.Object) error { return t.Notify(this, true) },
-		"wait(J)V":  wait,
+		"wait(J)V":  (*vm.Thread).WaitMillis,
 	}
 }
 
 func identityHash(t *vm.Thread, o vm.Object) int32 { return t.IdentityHash(o.Ref()) }
-
-func wait(t *vm.Thread, this vm.Object, millis int64) error {
-	if millis < 0 {
-		return negativeTimeout()
-	}
-	return t.Wait(this, vm.WaitTimeout(millis))
-}
-
-func negativeTimeout() error { return vm.Errorf(illegalArgument, "timeout value is negative") }
 
 func javaString() registry.Methods { return registry.Methods{"intern": (*vm.Thread).InternString} }
 

@@ -68,7 +68,7 @@ func yield(t *vm.Thread) {
 
 func sleep(t *vm.Thread, millis int64) error {
 	if millis < 0 {
-		return negativeTimeout()
+		return vm.ErrNegativeTimeout
 	}
 	return t.Sleep(vm.Milliseconds(millis))
 }
