@@ -14,7 +14,7 @@ type flow struct {
 	*method
 	frame                  // at the instruction in hand
 	targets map[int]*frame // at each pc that is jumped to; nil until it is reached
-	pending []int // in order
+	pending []int          // in order
 }
 
 // analyze sets the method's limits, and returns the frames at its jump targets.

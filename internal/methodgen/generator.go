@@ -240,6 +240,14 @@ func (g *generator) scope(write func()) {
 
 // observe adds most of the variables to the sum. The others die early.
 func (g *generator) observe(variables []*variable) {
+	if len(variables) > 0 {
+		g.part(func() { g.addMost(variables) }, func() {})
+	} else {
+		g.bits() // as the part would, so that what follows stays the same
+	}
+}
+
+func (g *generator) addMost(variables []*variable) {
 	draw := g.bits()
 	for _, v := range variables {
 		switch luck := mix(draw + uint64(v.slot)); {

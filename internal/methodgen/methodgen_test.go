@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	methods    = flag.Int("methods", 700, "generate at least this many methods")
+	methods    = flag.Int("methods", 700, "generate about this many methods")
 	seed       = flag.Uint64("seed", 0, "the seed of the first family; the others follow it")
 	engines    = flag.String("engines", "", "engine specs or hotspot, with spaces between; the default is all of them")
 	options    = flag.String("options", "", "more options of tosvm for those engines, such as --gc-stress=100")
@@ -116,6 +116,26 @@ func TestEnginesAgree(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestAFaultIsTracedToItsFamily(t *testing.T) {
+	l := load{batches: batches(seedsAlike-2, 5)} // two families, then three
+	want := outcome{output: make([]byte, 10*8)}
+	changed := func(at int) outcome {
+		o := outcome{output: slices.Clone(want.output)}
+		o.output[at]++
+		return o
+	}
+	for expected, got := range map[string]outcome{
+		"0 1 true":  changed(3*8 + 7),
+		"1 0 true":  changed(4 * 8),
+		"1 2 true":  {want.output[:9*8], "a crash"},
+		"1 0 false": want,
+	} {
+		if found := fmt.Sprint(l.firstFault(want, got)); found != expected {
+			t.Errorf("got %s, want %s", found, expected)
+		}
+	}
 }
 
 func instructions(t rapid.TB, text Text) map[bytecode.Op]bool {

@@ -55,19 +55,19 @@ func (g *generator) anyObject(depth int) {
 }
 
 func (g *generator) fresh(k kind, depth int) {
-	switch {
-	case k == kNode:
+	switch k {
+	case kNode:
 		class, outer := pick(g, base, base, left, right), g.constructing
 		g.op("new", class, "; dup")
 		g.constructing = true
 		g.value(kInt, depth)
 		g.constructing = outer
 		g.op("invokespecial", class, "<init> (I)V")
-	case k == kGrid:
+	case kGrid:
 		g.length(depth)
 		g.length(depth)
 		g.op("multianewarray [[I 2")
-	case k == kNodes:
+	case kNodes:
 		g.length(depth)
 		g.op("anewarray", pick(g, "Node", "Node", base, left))
 	default:
@@ -116,7 +116,7 @@ func (g *generator) holder(k kind, depth int) {
 // fieldAccess picks a field that both Node and World have. It pushes the object, if
 // there is one, and returns what follows get or put in the instruction.
 func (g *generator) fieldAccess(k kind, depth int) string {
-	name, descriptor := "", string(k)
+	name, descriptor := "arrayI", string(k)
 	switch k {
 	case kInt:
 		descriptor = pick(g, "I", "I", "I", "I", "Z", "B", "C", "S")
@@ -129,8 +129,6 @@ func (g *generator) fieldAccess(k kind, depth int) string {
 		name, descriptor = "next", "LNode;"
 	case kObject:
 		name = "any"
-	default:
-		name = "arrayI"
 	}
 	if g.oneIn(3) {
 		return "static World " + name + " " + descriptor

@@ -98,7 +98,7 @@ type verifier struct {
 
 func newVerifier(f *classfile.File, h Hierarchy) *verifier {
 	v := &verifier{hierarchy: h}
-	v.symbols.init(f)
+	v.init(f)
 	return v
 }
 
