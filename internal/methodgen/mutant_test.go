@@ -46,15 +46,21 @@ func FuzzMutant(f *testing.F) {
 	if *engines != "" {
 		specs = engineSpecs()
 	}
-	driver, vms, uses := newBench(f).driver, make([]*engine.VM, len(specs)), 0
-	closeAll := func() {
-		for i, vm := range vms {
-			if vms[i] = nil; vm != nil {
-				_ = vm.Close() // a fault has been reported by the call that met it
-			}
+	var vms []*engine.VM
+	for _, spec := range specs {
+		vm, err := engine.New(engine.Config{ClassPath: []string{newBench(f).driver}, Engine: spec, MaxHeap: 64 << 20})
+		if err == nil {
+			defer vm.Close()
+			_, err = engine.Get[int](f.Context(), vm, "World.i", nil) // so that no time limit cuts its initializer short
 		}
+		if err == nil {
+			_, err = engine.Get[int](f.Context(), vm, "Driver.calls", nil)
+		}
+		if err != nil {
+			f.Fatal(err)
+		}
+		vms = append(vms, vm)
 	}
-	defer closeAll()
 	f.Fuzz(func(t *testing.T, seed, damage uint64) {
 		families, random := []Family{{Seed: seed}}, rand.New(rand.NewPCG(seed, damage))
 		classes, err := jasm.Assemble(Listing(families...).Listing)
@@ -64,15 +70,7 @@ func FuzzMutant(f *testing.F) {
 		for range 1 + random.IntN(2) {
 			mutate(random, classes[min(random.IntN(2*len(classes)), len(classes)-1)].Bytes)
 		}
-		if uses++; uses%2000 == 0 { // to bound the memory of dead classes
-			closeAll()
-		}
 		for i, spec := range specs {
-			if vms[i] == nil {
-				if vms[i], err = engine.New(engine.Config{ClassPath: []string{driver}, Engine: spec, MaxHeap: 64 << 20}); err != nil {
-					t.Fatal(err)
-				}
-			}
 			ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 			_, err := engine.Call[engine.Void](ctx, vms[i], "Driver.attempt", appendBatch(nil, families, classes))
 			cancel()
@@ -80,9 +78,7 @@ func FuzzMutant(f *testing.F) {
 			switch {
 			case threw && slices.Contains([]string{"java.lang.VerifyError", "java.lang.ClassFormatError"}, thrown.Class):
 				return
-			case errors.Is(err, context.DeadlineExceeded): // it may have cut a class's initializer short
-				closeAll()
-			case err != nil && !threw:
+			case err != nil && !threw && !errors.Is(err, context.DeadlineExceeded):
 				t.Fatalf("%s: %v", spec, err)
 			}
 		}

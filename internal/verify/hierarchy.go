@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/tosvm/tosvm/internal/classfile"
 )
@@ -51,37 +51,52 @@ func (v *verifier) classAssignable(from, to string) bool {
 	return v.extends(from, target.Name)
 }
 
-// extends climbs from a class to another. Far up it asks a set instead, which is made once.
-func (v *verifier) extends(class, super string) bool {
-	const near = 16
-	for range near {
-		if class == super || class == classfile.ObjectName || class == "" {
-			return class == super
+// ancestry yields a class and its superclasses but Object, nearest first: each
+// as it is looked up, and with the Name that identifies it.
+func (v *verifier) ancestry(class string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for class != classfile.ObjectName && class != "" {
+			t := v.lookup(class)
+			if !yield(class, t.Name) {
+				return
+			}
+			class = t.Super
 		}
-		class = v.lookup(class).Super
 	}
-	if v.above[class] == nil {
-		set := map[string]bool{class: true}
-		for _, name := range v.superclasses(class) {
-			v.spend(8 * keepCost)
-			set[name] = true
-		}
-		if len(v.above) == near || v.above == nil { // to bound the memory
-			v.above = map[string]map[string]bool{}
-		}
-		v.above[class] = set
-	}
-	return v.above[class][super]
 }
 
-// superclasses lists those of a class, nearest first.
-func (v *verifier) superclasses(name string) []string {
-	var supers []string
-	for name != classfile.ObjectName && name != "" {
-		name = v.lookup(name).Super
-		supers = append(supers, name)
+// deep is the height from which a class's ancestry is worth a set.
+const deep = 16
+
+// extends climbs from a class to the one with a Name.
+func (v *verifier) extends(class, super string) bool {
+	height := 0
+	for ancestor, name := range v.ancestry(class) {
+		if name == super {
+			return true
+		}
+		if height++; height == deep {
+			return v.ancestors(ancestor)[super]
+		}
 	}
-	return supers
+	return false
+}
+
+// ancestors has the Names in a class's ancestry. A few such sets are kept.
+func (v *verifier) ancestors(class string) map[string]bool {
+	if set := v.above[class]; set != nil {
+		return set
+	}
+	set := map[string]bool{}
+	for _, name := range v.ancestry(class) {
+		v.spend(8 * keepCost)
+		set[name] = true
+	}
+	if len(v.above) == deep || v.above == nil {
+		v.above = map[string]map[string]bool{}
+	}
+	v.above[class] = set
+	return set
 }
 
 // join is the most exact type that both can be assigned to.
@@ -117,11 +132,13 @@ func (v *verifier) commonClass(a, b string) string {
 	case v.lookup(a).IsInterface:
 		return classfile.ObjectName
 	}
-	above := append(v.superclasses(a), a)
-	for !slices.Contains(above, b) {
-		b = v.lookup(b).Super
+	above := v.ancestors(a)
+	for ancestor, name := range v.ancestry(b) {
+		if above[name] {
+			return ancestor
+		}
 	}
-	return b
+	return classfile.ObjectName
 }
 
 // checkProtected allows a protected member that is inherited from another
@@ -131,10 +148,10 @@ func (v *verifier) checkProtected(m *member, receiver vtype) {
 		return
 	}
 	if v.supers == nil {
-		v.supers = v.superclasses(v.file.Name)
+		v.supers = v.ancestors(v.file.Super)
 	}
 	class := v.name(m.class)
-	if !slices.Contains(v.supers, class) {
+	if !v.supers[class] && m.class != v.object {
 		return
 	}
 	if m.class == v.object && m.name == "clone" && isArray(v.name(receiver)) {

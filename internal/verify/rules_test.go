@@ -230,6 +230,13 @@ func FuzzClass(f *testing.F) {
 			return
 		}
 		c := newClassPath(others, library)
+		for super := file.Super; super != ""; {
+			above, err := c.Lookup(super)
+			if super == file.Name || err != nil {
+				return // a VM would not have loaded it
+			}
+			super = above.Super
+		}
 		if Class(file, c) != nil {
 			return
 		}

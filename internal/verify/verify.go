@@ -34,9 +34,10 @@ type Type struct {
 // Hierarchy answers questions about classes other than the verified one. Its
 // errors are passed through unchanged.
 //
-// Classes are told apart by name alone. So where a superclass is not the class
-// that the verified class's loader knows by that name, Lookup must give it an
-// alias as Super, and answer to that alias.
+// Classes of several loaders can have one name. So where a superclass may not be
+// the class that the verified class's loader knows by that name, Lookup must give
+// an alias as Super, and answer to that alias. The Name that it gives must be the
+// same however a class is looked up, and differ from that of any other class.
 type Hierarchy interface {
 	// Lookup loads a class with the verified class's loader.
 	Lookup(name string) (Type, error)
@@ -77,8 +78,8 @@ const maxWork = 1 << 28
 type verifier struct {
 	symbols
 	hierarchy Hierarchy
-	supers    []string                   // the verified class's superclasses, once they are needed
-	above     map[string]map[string]bool // some classes deep in a hierarchy, each with its superclasses
+	supers    map[string]bool            // the verified class's superclasses, once they are needed
+	above     map[string]map[string]bool // see ancestors
 	inferring bool
 	err       error
 

@@ -2,13 +2,15 @@ package vm
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/verify"
 )
 
 func (t *Thread) verify(c *Class) error {
-	err := verify.Class(c.File, hierarchy{t, c, map[string]*Class{}})
+	err := verify.Class(c.File, hierarchy{t, c, map[string]*Class{}, map[string]*Class{c.File.Name: c}})
 	if refusal, ok := errors.AsType[*verify.Error](err); ok {
 		return Errorf(refusal.Class, "%s", refusal.Message)
 	}
@@ -19,7 +21,8 @@ func (t *Thread) verify(c *Class) error {
 type hierarchy struct {
 	t       *Thread
 	subject *Class
-	supers  map[string]*Class // of the classes looked up; only their subclasses' loaders may be able to name them
+	supers  map[string]*Class // of the classes looked up, by the name or the alias that was given out
+	first   map[string]*Class // the first class that was looked up of each name
 }
 
 func (h hierarchy) load(name string) (*Class, error) {
@@ -37,11 +40,24 @@ func (h hierarchy) Lookup(name string) (verify.Type, error) {
 	if err != nil {
 		return verify.Type{}, err
 	}
-	if c.Super != nil {
-		h.supers[c.Super.Name] = c.Super
+	found := verify.Type{Name: c.File.Name, Super: c.File.Super, IsInterface: c.IsInterface()}
+	if first := h.first[found.Name]; first == nil {
+		h.first[found.Name] = c
+	} else if first != c {
+		found.Name = alias(c)
 	}
-	return verify.Type{Name: name, Super: c.File.Super, IsInterface: c.IsInterface()}, nil
+	if super := c.Super; super != nil {
+		// The subject's loader may know no class by that name, or another. Only the JDK's can define java.*.
+		if found.Super == h.subject.File.Name || !strings.HasPrefix(found.Super, "java/") && h.subject.Loader.Loaded(found.Super) != super {
+			found.Super = alias(super)
+		}
+		h.supers[found.Super] = super
+	}
+	return found, nil
 }
+
+// alias is a name of one class alone. No name in a class file has a dot.
+func alias(c *Class) string { return fmt.Sprintf("%s.%x", c.Name, c.Word) }
 
 func (h hierarchy) ProtectedElsewhere(class, name, descriptor string) (bool, error) {
 	c, err := h.load(class)
