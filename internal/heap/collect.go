@@ -35,9 +35,7 @@ func (h *Heap) Collect(roots Roots, effort Effort, size uintptr) (fits bool, mad
 		outcome.pause = time.Since(began)
 		h.stats.Young++
 		h.stats.YoungTime += outcome.pause
-		if !h.Stressed {
-			h.edenSize = outcome.nextEden(h.edenSize)
-		}
+		h.resizeEden(outcome)
 	} else {
 		h.markLive(roots, effort == Desperate)
 		h.buryArenas()
@@ -53,6 +51,8 @@ func (h *Heap) Collect(roots Roots, effort Effort, size uintptr) (fits bool, mad
 	h.openEden()
 	if h.Stressed {
 		h.check(roots)
+	} else if effort != Young {
+		h.release(h.edenLimit, &h.edenDirty)
 	}
 	h.lastGC = time.Now()
 	last := &h.stats.LastFull

@@ -78,11 +78,12 @@ type Heap struct {
 	lastKey      Key
 	learned      []*Block // those that have a lookup table
 
-	starts  []Ref    // for each old card, the object that covers its first byte
-	marks   []uint64 // a bit for each live word
-	offsets []Ref    // for each word of marks, where its first live word moves to
-	stats   Stats
-	lastGC  time.Time
+	starts    []Ref    // for each old card, the object that covers its first byte
+	marks     []uint64 // a bit for each live word
+	offsets   []Ref    // for each word of marks, where its first live word moves to
+	stats     Stats
+	lastGC    time.Time
+	lastPause time.Duration // of the last young collection, or 0 if eden has been resized since
 }
 
 // Stats counts collections and the time that they took.

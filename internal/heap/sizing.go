@@ -40,6 +40,18 @@ func (o youngOutcome) nextEden(size uintptr) uintptr {
 	return size
 }
 
+// resizeEden goes by the shorter of two pauses, since one may have been drawn out by page faults or by other processes.
+func (h *Heap) resizeEden(o youngOutcome) {
+	previous := h.lastPause
+	if h.lastPause = o.pause; previous == 0 || h.Stressed {
+		return
+	}
+	o.pause = min(o.pause, previous)
+	if size := min(o.nextEden(h.edenSize), h.edenCapacity()); size != h.edenSize {
+		h.edenSize, h.lastPause = size, 0
+	}
+}
+
 func (h *Heap) edenCapacity() uintptr { return h.eden.end - h.youngStart }
 
 // large reports whether an object goes straight to the old generation.
@@ -56,9 +68,6 @@ func (h *Heap) openEden() {
 	used := h.used()
 	room := min(max(h.limit-min(used, h.limit), headroom), h.old.end-objectsStart-used)
 	h.edenLimit = min(h.eden.start+min(h.edenSize, room)&^7, h.eden.end)
-	if !h.Stressed {
-		h.release(h.edenLimit, &h.edenDirty)
-	}
 }
 
 // resizeOld decides when the next full collection is due, given an object that waits for room.

@@ -11,12 +11,12 @@ const forwarded ClassWord = 1
 
 // chunk is the unit in which small objects are copied. The last one may reach
 // past the object, so every space that is copied to has that much to spare.
-type chunk [32]byte
+type chunk [16]byte
 
 const (
 	chunkSize = unsafe.Sizeof(chunk{})
 	// longCopy is the size from which Go's copy beats a loop over chunks.
-	longCopy = 256
+	longCopy = 128
 	// cardRun bounds the dirty cards that are scanned in one go, and so the fields that wait.
 	cardRun = 64
 )
