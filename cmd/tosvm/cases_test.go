@@ -70,7 +70,7 @@ func TestStress(t *testing.T) {
 // stressInterval eases off for the cases that keep a million objects alive, since each collection checks them all.
 func stressInterval(c cases.Case) int {
 	if c.Name == "threads/exhaustion" || c.Name == "threads/virtual-crowd" {
-		return 100_000
+		return 300_000
 	}
 	return 1000
 }

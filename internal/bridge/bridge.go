@@ -2,7 +2,7 @@
 // a started VM. The packages engine and natives are its public face.
 //
 // User code never runs on a running Java thread, so it may block, and holds up no
-// collection. Each operation takes a thread ([Bridge.take]), runs on it and gives
+// collection. Each operation takes a thread ([lease.take]), runs on it and gives
 // it back. A context says which thread: one from [Bridge.Attach] or one given to a
 // native carries its own, and with any other a thread is borrowed from a pool.
 package bridge
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tosvm/tosvm/internal/vm"
 )
@@ -39,6 +40,8 @@ type Bridge struct {
 
 	memory sync.RWMutex // held to read the Java heap without a thread
 	freed  bool
+
+	spare atomic.Pointer[thread] // the first idle thread, which takes no lock
 
 	mu       sync.Mutex
 	idle     []*thread
@@ -71,6 +74,7 @@ func New(t *vm.Thread) (Handle, error) {
 	if b.loader, err = t.LoaderFor(system.Object()); err != nil {
 		return Handle{}, t.Detached(err)
 	}
+	t.VM.ExpectCrossings()
 	life, end := context.WithCancelCause(context.Background())
 	b.life = life
 	go func() {
@@ -117,6 +121,9 @@ func (b *Bridge) discardFree() {
 	b.mu.Lock()
 	free := b.idle
 	b.idle = nil
+	if t := b.spare.Swap(nil); t != nil {
+		free = append(free, t)
+	}
 	for t := range b.attached {
 		if t.offer.CompareAndSwap(attachedLevel, 0) {
 			free = append(free, t)
@@ -143,6 +150,9 @@ func (b *Bridge) newThread(name string) (*thread, error) {
 }
 
 func (b *Bridge) borrow() (*thread, error) {
+	if t := b.spare.Swap(nil); t != nil {
+		return t, nil
+	}
 	b.mu.Lock()
 	if last := len(b.idle) - 1; last >= 0 {
 		t := b.idle[last]
@@ -155,6 +165,12 @@ func (b *Bridge) borrow() (*thread, error) {
 }
 
 func (b *Bridge) giveBack(t *thread) {
+	if b.spare.CompareAndSwap(nil, t) {
+		if b.vm.Exit() != nil {
+			b.discardFree()
+		}
+		return
+	}
 	b.mu.Lock()
 	keep := len(b.idle) < maxIdle && b.vm.Exit() == nil
 	if keep {

@@ -83,8 +83,8 @@ func (t *thread) lookUp(key methodKey) (*Method, error) {
 
 // Call calls a method that was looked up for R.
 func Call[R any](ctx context.Context, m *Method, args []any) (result R, err error) {
-	l, err := m.b.take(ctx)
-	if err != nil {
+	var l lease
+	if err := l.take(ctx, m.b); err != nil {
 		return result, err
 	}
 	defer l.end(&err)

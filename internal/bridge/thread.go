@@ -64,16 +64,16 @@ func (b *Bridge) threadOf(java *vm.Thread) *thread {
 
 // take makes the context's thread run, or else a borrowed one. The caller defers
 // [lease.end], and passes its outcome through [lease.finish].
-func (b *Bridge) take(ctx context.Context) (l lease, err error) {
+func (l *lease) take(ctx context.Context, b *Bridge) (err error) {
 	if err := b.ready(ctx); err != nil {
-		return l, err
+		return err
 	}
 	if l.thread, _ = ctx.Value(b).(*thread); l.thread != nil {
 		l.offered = l.offer.Swap(0)
 	}
 	if l.offered == 0 {
 		if l.thread, err = b.borrow(); err != nil {
-			return l, err
+			return err
 		}
 	}
 	if last := len(l.calls) - 1; last >= 0 && l.calls[last].native == ctx {
@@ -88,7 +88,7 @@ func (b *Bridge) take(ctx context.Context) (l lease, err error) {
 	l.panics = debug.SetPanicOnFault(true)
 	l.Enter()
 	l.mark = l.Mark()
-	return l, nil
+	return nil
 }
 
 // finish turns an operation's error into one that needs no thread.
@@ -127,8 +127,8 @@ func (l *lease) end(err *error) {
 
 // run is an operation that is in no hurry.
 func (b *Bridge) run(ctx context.Context, work func(*thread) error) (err error) {
-	l, err := b.take(ctx)
-	if err != nil {
+	var l lease
+	if err := l.take(ctx, b); err != nil {
 		return err
 	}
 	defer l.end(&err)

@@ -244,6 +244,7 @@ func (t *Thread) NewFault(cause any) (fault *Fault) {
 func (vm *VM) Halt(reason error) error {
 	vm.halting.Do(func() {
 		vm.exit = reason
+		vm.hasHalted.Store(true)
 		close(vm.halted)
 	})
 	for _, t := range vm.Threads() {
@@ -260,12 +261,10 @@ func (vm *VM) Halted() <-chan struct{} { return vm.halted }
 
 // Exit returns why the VM halted, or nil if it has not.
 func (vm *VM) Exit() error {
-	select {
-	case <-vm.halted:
+	if vm.hasHalted.Load() {
 		return vm.exit
-	default:
-		return nil
 	}
+	return nil
 }
 
 // ErrThreadsRemain is why a VM's memory could not be freed yet.

@@ -18,13 +18,14 @@ type world struct {
 	threads       []*Thread // never changed in place
 	started, peak int
 
-	stopping atomic.Bool
-	stopped  sync.RWMutex // held to write by the one thread that runs
+	stopping     atomic.Bool
+	fencesOthers atomic.Bool  // see ExpectCrossings
+	stopped      sync.RWMutex // held to write by the one thread that runs
 }
 
 // Leave marks the thread as blocked: collections go ahead without it.
 func (t *Thread) Leave() {
-	t.state.Store(blocked)
+	t.setState(blocked)
 	if t.VM.world.stopping.Load() {
 		futexWake(&t.state, 1)
 	}
@@ -32,14 +33,17 @@ func (t *Thread) Leave() {
 
 // Enter marks a blocked thread as running, after any collection that is under way.
 func (t *Thread) Enter() {
-	w := &t.VM.world
-	t.state.Store(running)
-	if w.stopping.Load() {
-		t.Leave()
-		w.stopped.RLock()
-		t.state.Store(running)
-		w.stopped.RUnlock()
+	if t.setState(running); t.VM.world.stopping.Load() {
+		t.awaitRestart()
 	}
+}
+
+func (t *Thread) awaitRestart() {
+	w := &t.VM.world
+	t.Leave()
+	w.stopped.RLock()
+	t.state.Store(running)
+	w.stopped.RUnlock()
 }
 
 // Block runs something that may wait, and that touches no Java object.
@@ -113,6 +117,7 @@ func (t *Thread) StopWorld(work func(threads []*Thread)) {
 	t.state.Store(running)
 	w.stopping.Store(true)
 	defer w.stopping.Store(false)
+	w.fenceOthers()
 	threads := t.VM.Threads()
 	for _, other := range threads {
 		if other != t {

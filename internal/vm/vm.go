@@ -114,9 +114,10 @@ type VM struct {
 	outOfMemory  Object        // thrown when not even an error can be allocated
 	mainGroup    Object
 
-	halting sync.Once
-	halted  chan struct{}
-	exit    error // why the VM halted
+	halting   sync.Once
+	hasHalted atomic.Bool // quicker to read than halted
+	halted    chan struct{}
+	exit      error // why the VM halted
 }
 
 // New makes a VM that has loaded nothing yet.

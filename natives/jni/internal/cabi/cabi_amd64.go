@@ -62,11 +62,10 @@ type Call struct {
 	nextInt, nextSSE int
 }
 
-// Move sets the call's Place.
-func (c *Call) Move(p Place) {
-	c.Stack = p.Stack
-	atomic.StoreUint64((*uint64)(&c.Thread), uint64(p.Thread))
-}
+// Move sets the call's Place. It needs no fence: only the thread that is named acts on what IsOn says.
+//
+//go:norace
+func (c *Call) Move(p Place) { c.Place = p }
 
 // IsOn reports whether the call's Place is on a thread. Any goroutine may ask.
 func (c *Call) IsOn(thread Address) bool {

@@ -166,6 +166,7 @@ func (l *Linker) open(t *vm.Thread, lib *library) (version int32, err error) {
 	l.mu.Lock()
 	if l.javaVM == nil {
 		l.vm, l.javaVM = t.VM, newJavaVM(l)
+		t.VM.ExpectCrossings()
 	}
 	l.mu.Unlock()
 	version = version1
