@@ -1,9 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/tosvm/tosvm/internal/cases"
 )
 
 func TestBadInput(t *testing.T) {
@@ -59,6 +63,39 @@ func TestBadInput(t *testing.T) {
 				t.Errorf("got %+v, want status 1 and a few lines with %s", got, want)
 			}
 		})
+	}
+}
+
+// TestFaultReport reads a wild address, which to the VM is much like a fault of its own.
+func TestFaultReport(t *testing.T) {
+	t.Parallel()
+	dir := newFolder(t, nil)
+	for _, engine := range cases.Engines() {
+		got := dir.run(t, tosvm, "java --engine="+engine+" -cp classes Show a fault")
+		name, _, _ := strings.Cut(engine, ",")
+		want := `(?s)^tosvm: internal fault: .*\tat Show.fact\(Show.java:\d+\)\n\tat Show.main\(.*\nengine: ` + name + `.*\nJDK: `
+		if got.status != 134 || got.stdout != "a=null\n" || !regexp.MustCompile(want).MatchString(got.stderr) || strings.Contains(got.stderr, ".go:") {
+			t.Errorf("%s: got %.600v", engine, fmt.Sprint(got))
+		}
+	}
+}
+
+func TestCrashInC(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("JNI needs amd64")
+	}
+	t.Parallel()
+	classes := must(cases.Build("testdata/crash"))
+	for how, want := range []string{
+		`SIGSEGV at address 0x10 in a native library\n\tat Main.crash\(Native Method\)\n\tat Main.main`,
+		`SIGABRT in a native library\n\tat Main.crash`,
+		`SIGSEGV at address 0x10 in a native library\nengine`,
+		`SIGSEGV at address 0x0 in a native library\n\tat Main.crash`,
+	} {
+		got := folder(classes).run(t, tosvm, fmt.Sprint("java -Djava.library.path=. Main ", how))
+		if got.status != 134 || !regexp.MustCompile("^tosvm: crash: "+want).MatchString(got.stderr) || strings.Contains(got.stderr, ".go:") {
+			t.Errorf("crash %d: got %.600v", how, fmt.Sprint(got))
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 
+	"github.com/tosvm/tosvm/internal/crash"
 	"github.com/tosvm/tosvm/internal/launch"
 	"github.com/tosvm/tosvm/internal/machine"
 	"github.com/tosvm/tosvm/internal/vm"
@@ -58,6 +59,7 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 		defer pprof.StopCPUProfile()
 	}
 	tuneGo()
+	crash.Catch()
 	config := machine.ForCommand(&command)
 	config.Stdin, config.Stdout, config.Stderr, config.Signals = os.Stdin, os.Stdout, os.Stderr, true
 	config.Linker = jni.Linker

@@ -30,8 +30,11 @@ func printStats(w io.Writer, m *machine.Machine) {
 
 func faultReport(m *machine.Machine, fault *vm.Fault, goStack bool) string {
 	report := fmt.Sprintf("%v\nengine: %s\nJDK: %s in %s\n", fault, m.Host.Engine, m.VM.JDK.Version, m.VM.JDK.Home)
+	if fault.Foreign {
+		return report + "The crash was in C code that the program loaded."
+	}
 	if goStack {
 		return report + string(fault.Go)
 	}
-	return report + "This is a fault of tosvm, not of the program. Another --engine may avoid it; TOSVM_GOSTACK=1 tells more."
+	return report + "Unless the program misuses Unsafe, this is a fault of tosvm. Another --engine may avoid it; TOSVM_GOSTACK=1 tells more."
 }

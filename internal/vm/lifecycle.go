@@ -223,9 +223,16 @@ type Fault struct {
 	Cause  string
 	Thread string // its id and its topmost Java frames
 	Go     []byte // Go's stack, for whoever debugs the VM
+	// Foreign says that C has crashed, and not the VM.
+	Foreign bool
 }
 
-func (f *Fault) Error() string { return "internal fault: " + f.Cause + f.Thread }
+func (f *Fault) Error() string {
+	if f.Foreign {
+		return "crash: " + f.Cause + f.Thread
+	}
+	return "internal fault: " + f.Cause + f.Thread
+}
 
 // NewFault describes a recovered panic.
 func (t *Thread) NewFault(cause any) (fault *Fault) {

@@ -24,6 +24,10 @@ public class Show {
             case "flood":
                 while (!System.out.checkError()) System.out.println("line");
                 System.exit(7);
+            case "fault":
+                var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+                field.setAccessible(true);
+                return ((sun.misc.Unsafe) field.get(null)).getLong(8);
             case "deep":
                 try {
                     dive();

@@ -3,6 +3,7 @@ package link
 import (
 	"sync/atomic"
 
+	"github.com/tosvm/tosvm/internal/crash"
 	"github.com/tosvm/tosvm/internal/heap"
 	"github.com/tosvm/tosvm/natives/jni/internal/cabi"
 )
@@ -17,12 +18,14 @@ func newJavaVM(l *Linker) *javaVM {
 	j := cabi.Immortal[javaVM]()
 	j.table = cabi.AddressOf(&tables().addresses[firstVMEntry])
 	j.linker.Store(l)
+	crash.ReportC(uintptr(cabi.Entry(firstVMEntry+reportCrash)), uintptr(cabi.AddressOf(j)))
 	return j
 }
 
 // The JavaVM table's slots.
 const (
-	destroyVM = 3 + iota
+	reportCrash = 2 + iota // the last reserved one, which C does not see
+	destroyVM
 	attachThread
 	detachThread
 	getEnv
@@ -50,6 +53,9 @@ func serveVM(slot int, a arguments) int32 {
 		return statusError
 	}
 	e := l.envOn(a.Thread)
+	if slot == reportCrash {
+		l.crashed(e, a)
+	}
 	if slot == detachThread {
 		return e.detach()
 	}

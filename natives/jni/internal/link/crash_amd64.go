@@ -1,0 +1,21 @@
+package link
+
+import (
+	"syscall"
+
+	"github.com/tosvm/tosvm/internal/crash"
+	"github.com/tosvm/tosvm/internal/vm"
+)
+
+// crashed ends the VM for a thread that has crashed in C, and never returns to it.
+func (l *Linker) crashed(e *env, a arguments) {
+	cause := crash.Describe(syscall.Signal(a.int(1)), uintptr(a.address(2)), "a native library")
+	fault := &vm.Fault{Cause: cause}
+	if e != nil {
+		e.Enter()
+		fault = e.NewFault(cause)
+	}
+	fault.Foreign = true
+	_ = l.vm.Halt(fault)
+	select {}
+}
