@@ -63,6 +63,14 @@ func (p *parser) vmOption(option string) error {
 func (p *parser) compoundOption(option string) (err error) {
 	name, value, joined := strings.Cut(option, "=")
 	switch {
+	case name == "-XX:MaxHeapSize":
+		return p.compoundOption("-Xmx" + value)
+	case name == "-XX:ThreadStackSize":
+		size, err := parseSize(option, value) // in KiB
+		if err != nil {
+			return err
+		}
+		return p.compoundOption(fmt.Sprintf("-Xss%dk", size))
 	case strings.HasPrefix(option, "-D"):
 		p.define(name[len("-D"):], value)
 	case strings.HasPrefix(option, "-Xss"):

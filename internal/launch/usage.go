@@ -34,7 +34,7 @@ Running:
   -DKEY=VALUE              set a system property
   -XmxSIZE, -XmsSIZE       the largest and the first size of the heap: -Xmx512m
   -XssSIZE                 the size of a thread's stack
-  -XX:MaxDirectMemorySize=SIZE
+  -XX:MaxHeapSize=SIZE, -XX:ThreadStackSize=KIB, -XX:MaxDirectMemorySize=SIZE
   -XX:-ShowCodeDetailsInExceptionMessages
   -ea[:CLASS|:PACKAGE...]  switch assertions on; -da switches them off
   -esa, -dsa               the same for the system's classes
@@ -51,6 +51,6 @@ Looking inside:
   --help, -help            print this text on standard output, or on error
 
 Options are also read from JDK_JAVA_OPTIONS and JAVA_TOOL_OPTIONS. HotSpot's
-tuning flags (-XX:..., -server, -Xshare:...) are accepted and ignored. Agents
-(-javaagent, -agentlib, -agentpath) are refused.
+other tuning flags (-XX:..., -server, -Xshare:...) are accepted and ignored.
+Agents (-javaagent, -agentlib, -agentpath) are refused.
 `
