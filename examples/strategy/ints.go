@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"strings"
+	"unsafe"
 
 	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/frames"
@@ -40,6 +41,19 @@ type program struct {
 	longs      []uint64 // by pc
 }
 
+// text is verified code, which needs no bounds checks.
+type text struct{ start unsafe.Pointer }
+
+func (x text) at(pc int) byte { return *(*byte)(unsafe.Add(x.start, pc)) }
+
+// branch returns where the jump at pc leads.
+func (x text) branch(pc int, taken bool) int {
+	if taken {
+		return pc + (int(int8(x.at(pc+1)))<<8 | int(x.at(pc+2)))
+	}
+	return pc + 3
+}
+
 const slot = frames.SlotSize
 
 func intAt(sp frames.Frame, n frames.Slot) int32        { return int32(*sp.Half(n * slot)) }
@@ -48,10 +62,11 @@ func word(value int32) uint64                           { return uint64(uint32(v
 
 // run calls no function that Go does not inline, so its variables stay in registers.
 func (p *program) run(t strategy.Thread, frame frames.Frame, pc int, top frames.Slot) (int, frames.Slot) {
-	code, heap, locals, sp := p.code, t.Heap(), frame.Shift(p.firstLocal), frame.Shift(top)
+	code, heap, locals, sp := text{unsafe.Pointer(&p.code[0])}, t.Heap(), frame.Shift(p.firstLocal), frame.Shift(top)
 	for {
-		var popped frames.Slot
-		switch op := code[pc]; op {
+		switch op := code.at(pc); op {
+		case nop:
+			pc++
 		case iconstM1, iconst0, iconst1, iconst2, iconst3, iconst4, iconst5:
 			*sp.Word(0) = word(int32(op) - iconst0)
 			sp, pc = sp.Shift(slot), pc+1
@@ -59,48 +74,102 @@ func (p *program) run(t strategy.Thread, frame frames.Frame, pc int, top frames.
 			*sp.Word(0) = uint64(op - lconst0)
 			sp, pc = sp.Shift(2*slot), pc+1
 		case bipush:
-			*sp.Word(0) = word(int32(int8(code[pc+1])))
+			*sp.Word(0) = word(int32(int8(code.at(pc + 1))))
 			sp, pc = sp.Shift(slot), pc+2
 		case sipush:
-			*sp.Word(0) = word(int32(int8(code[pc+1]))<<8 | int32(code[pc+2]))
+			*sp.Word(0) = word(int32(int8(code.at(pc+1)))<<8 | int32(code.at(pc+2)))
 			sp, pc = sp.Shift(slot), pc+3
 		case ldc2W:
 			*sp.Word(0) = p.longs[pc]
 			sp, pc = sp.Shift(2*slot), pc+3
 
 		case iload, aload:
-			*sp.Word(0) = *locals.Word(frames.Slot(code[pc+1]) * slot)
+			*sp.Word(0) = *locals.Word(frames.Slot(code.at(pc+1)) * slot)
 			sp, pc = sp.Shift(slot), pc+2
 		case lload:
-			*sp.Word(0) = *locals.Word(frames.Slot(code[pc+1]) * slot)
+			*sp.Word(0) = *locals.Word(frames.Slot(code.at(pc+1)) * slot)
 			sp, pc = sp.Shift(2*slot), pc+2
 		case istore, astore:
-			*locals.Word(frames.Slot(code[pc+1]) * slot) = *sp.Word(-slot)
+			*locals.Word(frames.Slot(code.at(pc+1)) * slot) = *sp.Word(-slot)
 			sp, pc = sp.Shift(-slot), pc+2
 		case lstore:
-			*locals.Word(frames.Slot(code[pc+1]) * slot) = *sp.Word(-2 * slot)
+			*locals.Word(frames.Slot(code.at(pc+1)) * slot) = *sp.Word(-2 * slot)
 			sp, pc = sp.Shift(-2*slot), pc+2
-		case iload0, iload0 + 1, iload0 + 2, iload0 + 3:
-			*sp.Word(0) = *locals.Word(frames.Slot(op-iload0) * slot)
+		case iload0:
+			*sp.Word(0) = *locals.Word(0)
 			sp, pc = sp.Shift(slot), pc+1
-		case aload0, aload0 + 1, aload0 + 2, aload0 + 3:
-			*sp.Word(0) = *locals.Word(frames.Slot(op-aload0) * slot)
+		case iload0 + 1:
+			*sp.Word(0) = *locals.Word(slot)
 			sp, pc = sp.Shift(slot), pc+1
-		case lload0, lload0 + 1, lload0 + 2, lload0 + 3:
-			*sp.Word(0) = *locals.Word(frames.Slot(op-lload0) * slot)
+		case iload0 + 2:
+			*sp.Word(0) = *locals.Word(2 * slot)
+			sp, pc = sp.Shift(slot), pc+1
+		case iload0 + 3:
+			*sp.Word(0) = *locals.Word(3 * slot)
+			sp, pc = sp.Shift(slot), pc+1
+		case aload0:
+			*sp.Word(0) = *locals.Word(0)
+			sp, pc = sp.Shift(slot), pc+1
+		case aload0 + 1:
+			*sp.Word(0) = *locals.Word(slot)
+			sp, pc = sp.Shift(slot), pc+1
+		case aload0 + 2:
+			*sp.Word(0) = *locals.Word(2 * slot)
+			sp, pc = sp.Shift(slot), pc+1
+		case aload0 + 3:
+			*sp.Word(0) = *locals.Word(3 * slot)
+			sp, pc = sp.Shift(slot), pc+1
+		case lload0:
+			*sp.Word(0) = *locals.Word(0)
 			sp, pc = sp.Shift(2*slot), pc+1
-		case istore0, istore0 + 1, istore0 + 2, istore0 + 3:
-			*locals.Word(frames.Slot(op-istore0) * slot) = *sp.Word(-slot)
+		case lload0 + 1:
+			*sp.Word(0) = *locals.Word(slot)
+			sp, pc = sp.Shift(2*slot), pc+1
+		case lload0 + 2:
+			*sp.Word(0) = *locals.Word(2 * slot)
+			sp, pc = sp.Shift(2*slot), pc+1
+		case lload0 + 3:
+			*sp.Word(0) = *locals.Word(3 * slot)
+			sp, pc = sp.Shift(2*slot), pc+1
+		case istore0:
+			*locals.Word(0) = *sp.Word(-slot)
 			sp, pc = sp.Shift(-slot), pc+1
-		case astore0, astore0 + 1, astore0 + 2, astore0 + 3:
-			*locals.Word(frames.Slot(op-astore0) * slot) = *sp.Word(-slot)
+		case istore0 + 1:
+			*locals.Word(slot) = *sp.Word(-slot)
 			sp, pc = sp.Shift(-slot), pc+1
-		case lstore0, lstore0 + 1, lstore0 + 2, lstore0 + 3:
-			*locals.Word(frames.Slot(op-lstore0) * slot) = *sp.Word(-2 * slot)
+		case istore0 + 2:
+			*locals.Word(2 * slot) = *sp.Word(-slot)
+			sp, pc = sp.Shift(-slot), pc+1
+		case istore0 + 3:
+			*locals.Word(3 * slot) = *sp.Word(-slot)
+			sp, pc = sp.Shift(-slot), pc+1
+		case astore0:
+			*locals.Word(0) = *sp.Word(-slot)
+			sp, pc = sp.Shift(-slot), pc+1
+		case astore0 + 1:
+			*locals.Word(slot) = *sp.Word(-slot)
+			sp, pc = sp.Shift(-slot), pc+1
+		case astore0 + 2:
+			*locals.Word(2 * slot) = *sp.Word(-slot)
+			sp, pc = sp.Shift(-slot), pc+1
+		case astore0 + 3:
+			*locals.Word(3 * slot) = *sp.Word(-slot)
+			sp, pc = sp.Shift(-slot), pc+1
+		case lstore0:
+			*locals.Word(0) = *sp.Word(-2 * slot)
+			sp, pc = sp.Shift(-2*slot), pc+1
+		case lstore0 + 1:
+			*locals.Word(slot) = *sp.Word(-2 * slot)
+			sp, pc = sp.Shift(-2*slot), pc+1
+		case lstore0 + 2:
+			*locals.Word(2 * slot) = *sp.Word(-2 * slot)
+			sp, pc = sp.Shift(-2*slot), pc+1
+		case lstore0 + 3:
+			*locals.Word(3 * slot) = *sp.Word(-2 * slot)
 			sp, pc = sp.Shift(-2*slot), pc+1
 		case iinc:
-			local := frames.Slot(code[pc+1])
-			*locals.Word(local * slot) = word(intAt(locals, local) + int32(int8(code[pc+2])))
+			local := frames.Slot(code.at(pc + 1))
+			*locals.Word(local * slot) = word(intAt(locals, local) + int32(int8(code.at(pc+2))))
 			pc += 3
 		case pop:
 			sp, pc = sp.Shift(-slot), pc+1
@@ -200,90 +269,76 @@ func (p *program) run(t strategy.Thread, frame frames.Frame, pc int, top frames.
 			*heap.Element8(array, i) = uint8(intAt(sp, -1)) & heap.ByteMask(array)
 			sp, pc = sp.Shift(-3*slot), pc+1
 
+		// Only a jump backwards must heed Wanted, but to ask at every jump is simpler.
 		case ifeq:
-			if intAt(sp, -1) == 0 {
-				popped = -slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-slot), pc+3
+			sp, pc = sp.Shift(-slot), code.branch(pc, intAt(sp, -1) == 0)
 		case ifne:
-			if intAt(sp, -1) != 0 {
-				popped = -slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-slot), pc+3
+			sp, pc = sp.Shift(-slot), code.branch(pc, intAt(sp, -1) != 0)
 		case iflt:
-			if intAt(sp, -1) < 0 {
-				popped = -slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-slot), pc+3
+			sp, pc = sp.Shift(-slot), code.branch(pc, intAt(sp, -1) < 0)
 		case ifge:
-			if intAt(sp, -1) >= 0 {
-				popped = -slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-slot), pc+3
+			sp, pc = sp.Shift(-slot), code.branch(pc, intAt(sp, -1) >= 0)
 		case ifgt:
-			if intAt(sp, -1) > 0 {
-				popped = -slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-slot), pc+3
+			sp, pc = sp.Shift(-slot), code.branch(pc, intAt(sp, -1) > 0)
 		case ifle:
-			if intAt(sp, -1) <= 0 {
-				popped = -slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-slot), pc+3
+			sp, pc = sp.Shift(-slot), code.branch(pc, intAt(sp, -1) <= 0)
 		case ifIcmpeq:
-			if intAt(sp, -2) == intAt(sp, -1) {
-				popped = -2 * slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-2*slot), pc+3
+			sp, pc = sp.Shift(-2*slot), code.branch(pc, intAt(sp, -2) == intAt(sp, -1))
 		case ifIcmpne:
-			if intAt(sp, -2) != intAt(sp, -1) {
-				popped = -2 * slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-2*slot), pc+3
+			sp, pc = sp.Shift(-2*slot), code.branch(pc, intAt(sp, -2) != intAt(sp, -1))
 		case ifIcmplt:
-			if intAt(sp, -2) < intAt(sp, -1) {
-				popped = -2 * slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-2*slot), pc+3
+			sp, pc = sp.Shift(-2*slot), code.branch(pc, intAt(sp, -2) < intAt(sp, -1))
 		case ifIcmpge:
-			if intAt(sp, -2) >= intAt(sp, -1) {
-				popped = -2 * slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-2*slot), pc+3
+			sp, pc = sp.Shift(-2*slot), code.branch(pc, intAt(sp, -2) >= intAt(sp, -1))
 		case ifIcmpgt:
-			if intAt(sp, -2) > intAt(sp, -1) {
-				popped = -2 * slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-2*slot), pc+3
+			sp, pc = sp.Shift(-2*slot), code.branch(pc, intAt(sp, -2) > intAt(sp, -1))
 		case ifIcmple:
-			if intAt(sp, -2) <= intAt(sp, -1) {
-				popped = -2 * slot
-				goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
 			}
-			sp, pc = sp.Shift(-2*slot), pc+3
+			sp, pc = sp.Shift(-2*slot), code.branch(pc, intAt(sp, -2) <= intAt(sp, -1))
 		case jump:
-			goto taken
+			if t.Wanted(frame) {
+				return pc, frame.SlotOf(sp)
+			}
+			pc = code.branch(pc, true)
+		case 0xff: // with nop, this makes the jump table cover every byte
+			return pc, frame.SlotOf(sp)
 		default:
 			return pc, frame.SlotOf(sp)
 		}
-		continue
-
-	taken:
-		offset := int(int8(code[pc+1]))<<8 | int(code[pc+2])
-		if offset <= 0 && t.Wanted(frame) {
-			return pc, frame.SlotOf(sp)
-		}
-		sp, pc = sp.Shift(popped), pc+offset
 	}
 }

@@ -2,7 +2,9 @@ package main
 
 // The opcodes that the loop knows, from chapter 7 of the JVM specification.
 const (
-	iconstM1 = 0x02 + iota
+	nop = iota
+	_
+	iconstM1
 	iconst0
 	iconst1
 	iconst2
