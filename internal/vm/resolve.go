@@ -48,7 +48,7 @@ func (t *Thread) ResolveClass(c *Class, index uint16) (*Class, error) {
 	r, err := t.once(c, &c.resolved[index], func() (resolution, error) {
 		name := c.File.Pool.ClassName(index)
 		switch {
-		case index == c.File.ThisIndex, c.Hidden && name == c.File.Name:
+		case index == c.File.ThisIndex, c.Hidden && c.trusted && name == c.File.Name:
 			return resolution{class: c}, nil
 		case c.host != nil && name == c.host.File.Name:
 			return resolution{class: c.host}, nil

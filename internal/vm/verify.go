@@ -10,7 +10,9 @@ import (
 )
 
 func (t *Thread) verify(c *Class) error {
-	err := verify.Class(c.File, hierarchy{t, c, map[string]*Class{}, map[string]*Class{c.File.Name: c}})
+	file := *c.File
+	file.Name = c.Name // a hidden class is not what its loader knows by the name in its file
+	err := verify.Class(&file, hierarchy{t, c, map[string]*Class{}, map[string]*Class{c.Name: c}})
 	if refusal, ok := errors.AsType[*verify.Error](err); ok {
 		return Errorf(refusal.Class, "%s", refusal.Message)
 	}
@@ -26,7 +28,7 @@ type hierarchy struct {
 }
 
 func (h hierarchy) load(name string) (*Class, error) {
-	if name == h.subject.File.Name {
+	if name == h.subject.Name {
 		return h.subject, nil
 	}
 	if c := h.supers[name]; c != nil {
@@ -40,7 +42,7 @@ func (h hierarchy) Lookup(name string) (verify.Type, error) {
 	if err != nil {
 		return verify.Type{}, err
 	}
-	found := verify.Type{Name: c.File.Name, Super: c.File.Super, IsInterface: c.IsInterface()}
+	found := verify.Type{Name: c.Name, Super: c.File.Super, IsInterface: c.IsInterface()}
 	if first := h.first[found.Name]; first == nil {
 		h.first[found.Name] = c
 	} else if first != c {
@@ -48,7 +50,7 @@ func (h hierarchy) Lookup(name string) (verify.Type, error) {
 	}
 	if super := c.Super; super != nil {
 		// The subject's loader may know no class by that name, or another. Only the JDK's can define java.*.
-		if found.Super == h.subject.File.Name || !strings.HasPrefix(found.Super, "java/") && h.subject.Loader.Loaded(found.Super) != super {
+		if found.Super == h.subject.Name || !strings.HasPrefix(found.Super, "java/") && h.subject.Loader.Loaded(found.Super) != super {
 			found.Super = alias(super)
 		}
 		h.supers[found.Super] = super

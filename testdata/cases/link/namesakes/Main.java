@@ -39,5 +39,13 @@ public class Main extends ClassLoader {
             link(subject, "Else");
         }
         for (String own : new String[] {"Up49", "Up52", "No49", "No52"}) link("Base", own);
+        for (String name : new String[] {"Self", "Twin"}) {
+            try (var in = Main.class.getResourceAsStream(name + ".class")) {
+                java.lang.invoke.MethodHandles.lookup().defineHiddenClass(in.readAllBytes(), true);
+                System.out.println("hidden " + name + ": links");
+            } catch (LinkageError e) {
+                System.out.println("hidden " + name + ": " + e.getClass().getName());
+            }
+        }
     }
 }
