@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build jdk run study placement test test-all test-apps test-releases lint generate check-generated clean
+.PHONY: build jdk run study placement test test-all test-apps test-releases test-arm64 test-install dist lint generate check-generated clean
 
 build:
 	$(GO) build -trimpath -o bin/ ./cmd/...
@@ -60,6 +60,19 @@ test-releases:
 		JAVA_HOME=$$(scripts/jdk-home.sh $$release); export JAVA_HOME; echo "JDK $$release in $$JAVA_HOME"; \
 		$(GO) test -timeout 30m ./cmd/tosvm ./natives -run 'TestCases|TestStress|TestFit'; \
 	done
+
+# The core cases, on an emulated arm64 with this machine's class library.
+test-arm64: jdk
+	@scripts/ensure-tool.sh qemu-aarch64
+	GOOS=linux GOARCH=arm64 $(GO) build -trimpath -o bin/arm64/ ./cmd/tosvm
+	$(GO) test -count=1 ./cmd/tosvm -run 'TestCases/^threaded$$/core' -tosvm 'qemu-aarch64 $(CURDIR)/bin/arm64/tosvm'
+
+test-install: jdk
+	@GO='$(GO)' scripts/check-install.sh
+
+VERSION ?= $(or $(shell git describe --tags --always --dirty 2>/dev/null),unknown)
+dist:
+	@GO='$(GO)' scripts/dist.sh '$(VERSION)'
 
 lint:
 	$(GO) vet ./...

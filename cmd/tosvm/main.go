@@ -3,7 +3,7 @@
 // Two environment variables serve those who work on the VM itself:
 //
 //	TOSVM_CPUPROFILE=FILE   write a Go CPU profile of the run, for go tool pprof
-//	TOSVM_GOSTACK=1         add Go's stack to the report of an internal fault
+//	TOSVM_GOSTACK=1         show Go's stack after an internal fault or a crash
 package main
 
 import (

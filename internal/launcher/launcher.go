@@ -59,7 +59,10 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 		defer pprof.StopCPUProfile()
 	}
 	tuneGo()
-	crash.Catch()
+	goStack := os.Getenv("TOSVM_GOSTACK") != ""
+	if !goStack {
+		crash.Catch()
+	}
 	config := machine.ForCommand(&command)
 	config.Stdin, config.Stdout, config.Stderr, config.Signals = os.Stdin, os.Stdout, os.Stderr, true
 	config.Linker = jni.Linker
@@ -77,7 +80,7 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 	if err != nil {
 		return 1, err
 	}
-	status, err = outcome(m, m.Run(&command))
+	status, err = outcome(m, m.Run(&command), goStack)
 	if status == 1 && err == nil && m.LoadingMain() {
 		if hint := hintFor(&command); hint != "" {
 			err = errors.New(hint)
@@ -102,12 +105,12 @@ func tuneGo() {
 }
 
 // outcome turns the reason why the VM halted into an exit status and a message.
-func outcome(m *machine.Machine, halt error) (int, error) {
+func outcome(m *machine.Machine, halt error, goStack bool) (int, error) {
 	if status, ok := errors.AsType[vm.ExitStatus](halt); ok {
 		return int(status), nil
 	}
 	if fault, ok := errors.AsType[*vm.Fault](halt); ok {
-		return faultStatus, errors.New(faultReport(m, fault, os.Getenv("TOSVM_GOSTACK") != ""))
+		return faultStatus, errors.New(faultReport(m, fault, goStack))
 	}
 	if errors.Is(halt, vm.ErrBootLayer) {
 		return 1, nil

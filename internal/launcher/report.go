@@ -3,6 +3,7 @@ package launcher
 import (
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/tosvm/tosvm/internal/machine"
@@ -30,6 +31,9 @@ func printStats(w io.Writer, m *machine.Machine) {
 
 func faultReport(m *machine.Machine, fault *vm.Fault, goStack bool) string {
 	report := fmt.Sprintf("%v\nengine: %s\nJDK: %s in %s\n", fault, m.Host.Engine, m.VM.JDK.Version, m.VM.JDK.Home)
+	if build, ok := debug.ReadBuildInfo(); ok {
+		report += fmt.Sprintf("build: %s with %s\n", build.Main.Version, build.GoVersion)
+	}
 	if fault.Foreign {
 		return report + "The crash was in C code that the program loaded."
 	}

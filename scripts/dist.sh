@@ -1,0 +1,15 @@
+#!/bin/sh
+# Builds the release archives of a version into dist/, with their checksums.
+set -eu
+cd "$(dirname "$0")/.."
+
+rm -rf dist
+for arch in amd64 arm64; do
+	name=tosvm-$1-linux-$arch
+	CGO_ENABLED=0 GOOS=linux GOARCH=$arch "${GO:-go}" build -trimpath -o "dist/$name/bin/" ./cmd/...
+	cp -R LICENSE docs $(find . -maxdepth 1 -name '*.md') "dist/$name/"
+	tar -C dist --sort=name --owner=0 --group=0 --numeric-owner -czf "dist/$name.tar.gz" "$name"
+	rm -r "dist/$name"
+done
+cd dist
+sha256sum -- *.tar.gz | tee SHA256SUMS
