@@ -73,8 +73,8 @@ func (h *Heap) openEden() {
 // resizeOld decides when the next full collection is due, given an object that waits for room.
 func (h *Heap) resizeOld(size uintptr) {
 	live := h.old.used() + size
-	// The tables beside the old generation come out of the limit, unless live objects need the room.
-	ceiling := max(h.limit-h.limit/tableShare, live+(h.limit-min(live, h.limit))/2)
+	// The tables beside the old generation, and in a large heap eden, come out of the limit unless live objects need the room.
+	ceiling := max(h.limit-h.limit/tableShare-min(h.limit/16, maxEden), live+(h.limit-min(live, h.limit))/2)
 	h.fullAt = min(max(firstOld, live*5/2), ceiling, h.limit)
 	h.release(max(h.old.top, objectsStart+h.fullAt), &h.oldDirty)
 }

@@ -27,6 +27,8 @@ func Register(table *registry.Table, h *host.Host) {
 	table.Class("java/util/prefs/FileSystemPreferences", preferences{system}.methods)
 	management.Register(table, h)
 	zip.Register(table)
+	registerDesktop(table)
+	table.Class("com/sun/security/auth/module/UnixSystem", unixSystem)
 	table.Class("java/lang/StrictMath", strictMath)
 	table.Class("java/util/TimeZone", timeZone)
 	table.Class("jdk/internal/jimage/NativeImageBuffer", nativeImageBuffer)

@@ -1,6 +1,7 @@
 package management
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tosvm/tosvm/internal/heap"
@@ -31,6 +32,13 @@ func (m *memory) collector() registry.Methods {
 		"getCollectionTime":      func(t *vm.Thread, this vm.Object) int64 { return historyOf(t, nameOf(t, this)).time.Milliseconds() },
 		"setNotificationEnabled": m.setNotifications,
 	}
+}
+
+// inspectionAge tells RMI how long ago every object was last looked at.
+func (m *memory) inspectionAge() registry.Methods {
+	return registry.Methods{"maxObjectInspectionAge": func(t *vm.Thread) int64 {
+		return time.Since(cmp.Or(t.VM.Heap.Stats().LastFull.Ended, m.started)).Milliseconds()
+	}}
 }
 
 func (m *memory) gcInfoBuilder() registry.Methods {

@@ -29,6 +29,7 @@ func Register(table *registry.Table, h *host.Host) {
 		"com/sun/management/internal/GcInfoBuilder":           m.gcInfoBuilder,
 		"com/sun/management/internal/OperatingSystemImpl":     machine.methods,
 		"com/sun/management/internal/Flag":                    flags,
+		"sun/rmi/transport/GC":                                m.inspectionAge,
 		"jdk/internal/platform/CgroupMetrics":                 cgroupMetrics,
 	} {
 		table.Class(name, methods)
