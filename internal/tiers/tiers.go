@@ -39,7 +39,7 @@ func (s Spec) Install(machine *vm.VM, probe Probe) (t *Tiers, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if machine.Engine = t.Compiler; s.Threshold < 0 {
+		if machine.Engine = t.Compiler; s.Threshold < 0 && probe.Interpret == nil { // a probe cannot follow the cold interpreter
 			machine.Engine = interp.NewCold(machine, t.Compiler)
 		}
 	default:

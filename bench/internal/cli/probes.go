@@ -136,7 +136,7 @@ func (lab *Lab) diverge(flags *flag.FlagSet, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := comparison.WriteText(lab.Stdout); err != nil || !comparison.Differs() {
+	if err := comparison.WriteText(lab.Stdout); err != nil || comparison.Agrees() {
 		return err
 	}
 	return exitStatus(1)

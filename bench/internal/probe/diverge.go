@@ -1,10 +1,11 @@
 package probe
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"text/tabwriter"
@@ -21,41 +22,31 @@ type Comparison struct {
 	last   stop
 	// stops are the first that differ, if any do.
 	stops [2]stop
-	// unrepeatable is set if the target differs from itself by then.
-	unrepeatable bool
+	// varying counts the values that were not compared, and forked is where two runs on one engine parted.
+	varying int
+	forked  *place
 }
 
 // Differs reports whether the engines disagree.
 func (c *Comparison) Differs() bool { return c.stops[0].place != nil }
 
-// Diverge runs a target on two engines side by side, as far as their frames agree.
-func Diverge(t target.Target, a, b tiers.Spec) (*Comparison, error) {
-	c, err := compareAny(t, a, b)
-	if err != nil || !c.Differs() {
-		return c, err
-	}
-	plain := tiers.Spec{Name: "switch"}
-	again, err := compare(t, plain, plain)
-	if err != nil {
-		return nil, err
-	}
-	c.unrepeatable = again.Differs() && (again.agreed <= c.agreed || again.stops[0].place.is(c.stops[0].place))
-	return c, nil
-}
+// Agrees reports whether the engines were compared to the end, and agree.
+func (c *Comparison) Agrees() bool { return !c.Differs() && c.forked == nil }
 
 // leavesOutStops reports whether an engine may pass a place without stopping.
 func leavesOutStops(engine tiers.Spec) bool { return engine.Compiles() }
 
-func compareAny(t target.Target, a, b tiers.Spec) (*Comparison, error) {
+// Diverge runs a target on two engines side by side, as far as their frames agree.
+func Diverge(t target.Target, a, b tiers.Spec) (*Comparison, error) {
 	switch {
 	case leavesOutStops(a) && leavesOutStops(b):
 		// They need not share a stop, so each is held to an engine that has them all.
 		first, err := compare(t, tiers.Spec{Name: "switch"}, a)
-		if err != nil || first.Differs() {
+		if err != nil || !first.Agrees() {
 			return first, err
 		}
 		second, err := compare(t, tiers.Spec{Name: "switch"}, b)
-		if err == nil && !second.Differs() {
+		if err == nil && second.Agrees() {
 			second.engines[0] = a
 		}
 		return second, err
@@ -65,46 +56,60 @@ func compareAny(t target.Target, a, b tiers.Spec) (*Comparison, error) {
 	return compare(t, a, b)
 }
 
-// compare needs a first engine that makes every stop.
+// compare needs a first engine that makes every stop. That one runs twice, which
+// shows what the target does not repeat: a time, an address, a file's descriptor.
 func compare(t target.Target, a, b tiers.Spec) (*Comparison, error) {
 	c := &Comparison{engines: [2]tiers.Spec{a, b}}
-	var streams [2]*stream
-	for i, engine := range c.engines {
+	var streams []*stream
+	for _, engine := range []tiers.Spec{a, a, b} {
 		x, err := newStream(Subject{Target: t, Engine: engine})
 		if err != nil {
 			return nil, err
 		}
 		defer x.close()
-		streams[i] = x
+		streams = append(streams, x)
 	}
-	for wanted, ok := streams[1].next(); ok; wanted, ok = streams[1].next() {
-		if nearest, found := seek(streams[0], wanted, leavesOutStops(b)); !found {
+	for wanted, ok := streams[2].next(); ok; wanted, ok = streams[2].next() {
+		if nearest, found := c.seek(streams[0], streams[1], wanted); !found {
 			c.stops = [2]stop{nearest, wanted}
 			break
 		}
 		c.agreed, c.last = c.agreed+1, wanted
 	}
-	if c.agreed <= 1 {
-		streams[0].close()
-		streams[1].close()
-		if err := cmp.Or(streams[0].failure, streams[1].failure); err != nil {
-			return nil, err
+	for _, x := range streams {
+		if x.close(); x.failure != nil && !errors.Is(x.failure, errEnough) {
+			return nil, x.failure
 		}
 	}
 	return c, nil
 }
 
-// seek reads a stop that equals the wanted one. If there is none it returns the one
+// seek reads a stop that matches the wanted one. If there is none it returns the one
 // that should have: the first at that place, or else the very first.
-func seek(x *stream, wanted stop, skips bool) (nearest stop, found bool) {
+func (c *Comparison) seek(x, again *stream, wanted stop) (nearest stop, found bool) {
 	for s, ok := x.next(); ok; s, ok = x.next() {
+		twin, _ := again.next() // its last stop is like no other, so it cannot end first
+		if !twin.place.is(s.place) {
+			c.forked = s.place
+			break
+		}
+		// The watched thread still reads the values of its last stop.
+		if !slices.Equal(s.values, twin.values) {
+			s.values = slices.Clone(s.values)
+		}
+		for i, v := range s.values {
+			if v != twin.values[i] {
+				s.values[i].varies = true
+				c.varying++
+			}
+		}
 		if s.equals(wanted) {
 			return s, true
 		}
 		if nearest.place == nil || s.place.is(wanted.place) && !nearest.place.is(wanted.place) {
 			nearest = s
 		}
-		if !skips {
+		if !leavesOutStops(c.engines[1]) {
 			break
 		}
 	}
@@ -127,13 +132,17 @@ func (c *Comparison) WriteText(w io.Writer) error {
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	a, b := c.stops[0], c.stops[1]
 	switch {
-	case !c.Differs():
+	case !c.Agrees() && !c.Differs():
+		fmt.Fprintf(table, "%s and %s cannot be compared to the end.\n", c.engines[0], c.engines[1])
+	case c.Agrees():
 		fmt.Fprintf(table, "%s and %s agree at all %d stops, and at the end: %s\n", c.engines[0], c.engines[1], c.agreed-1, c.last.values[0].class)
 	case a.place.is(b.place):
 		fmt.Fprintf(table, "The frames first differ at %s:\n\n\t%s\t%s\n", a.place, c.engines[0], c.engines[1])
 		for i, name := range a.place.names[:min(len(a.values), len(b.values))] {
 			kind, mark := a.place.kinds[i], ""
-			if a.values[i] != b.values[i] {
+			if a.values[i].varies {
+				mark = "\t(varies from run to run)"
+			} else if a.values[i] != b.values[i] {
 				mark = "\t<- differs"
 			}
 			fmt.Fprintf(table, "%s\t%s\t%s%s\n", name, a.values[i].format(kind), b.values[i].format(kind), mark)
@@ -147,11 +156,17 @@ func (c *Comparison) WriteText(w io.Writer) error {
 			fmt.Fprintln(table)
 		}
 	}
-	if c.Differs() && c.agreed > 0 {
+	if !c.Agrees() && c.agreed > 0 {
 		fmt.Fprintf(table, "\nThey agree at the %d stops before, last at %s.\n", c.agreed, c.last.place)
 	}
-	if c.unrepeatable {
-		fmt.Fprintln(table, "Two runs on switch differ by then too, so the cause may be the target: a clock, a random number or another thread.")
+	if c.varying > 0 {
+		fmt.Fprintf(table, "%d values were not compared, since two runs on %s differ in them.\n", c.varying, c.engines[0])
+	}
+	if c.forked != nil {
+		fmt.Fprintf(table, "Of two runs on %s only one goes to %s.\n", c.engines[0], c.forked)
+	}
+	if !c.Agrees() && (c.varying > 0 || c.forked != nil) {
+		fmt.Fprintln(table, "So the cause may be the target: a clock, a random number or another thread.")
 	}
 	_ = table.Flush() // a Builder does not fail
 	_, err := io.WriteString(w, text.String())

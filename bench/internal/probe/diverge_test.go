@@ -45,7 +45,7 @@ func diverge(t *testing.T, name string, a, b tiers.Spec) *Comparison {
 func rightEngines(t *testing.T) []tiers.Spec {
 	specs := []tiers.Spec{engine(t, "table"), engine(t, "closure,tos=0,super=off"), engine(t, "threaded")}
 	if jit.Supported {
-		specs = append(specs, engine(t, "jit,threshold=0"), engine(t, "jit,threshold=7"))
+		specs = append(specs, engine(t, "jit"), engine(t, "jit,threshold=0"), engine(t, "jit,threshold=7"))
 	}
 	return specs
 }
@@ -53,7 +53,7 @@ func rightEngines(t *testing.T) []tiers.Spec {
 func TestRightEnginesAgree(t *testing.T) {
 	// The wrong engine is right about a target that multiplies nothing big.
 	for _, spec := range append(rightEngines(t), engine(t, "wrong")) {
-		if c := diverge(t, "mixed", engine(t, "switch"), spec); c.Differs() || c.agreed < 300 {
+		if c := diverge(t, "mixed", engine(t, "switch"), spec); !c.Agrees() || c.agreed < 300 {
 			t.Error(textOf(t, c))
 		}
 	}
@@ -64,7 +64,7 @@ func TestAWrongEngineIsCaught(t *testing.T) {
 		c := diverge(t, "powers", spec, engine(t, "wrong"))
 		expect(t, textOf(t, c), `first differ at Probed.powers\(\)I pc 4 \(Probed.java:\d+\), the head of a loop`,
 			`local 0 power (2187 2188|2188 2187) <- differs`, `local 1 i 7 7\n`)
-		if c.unrepeatable {
+		if c.varying > 0 || c.forked != nil {
 			t.Error("the target is blamed")
 		}
 	}
@@ -72,7 +72,8 @@ func TestAWrongEngineIsCaught(t *testing.T) {
 }
 
 func TestAClockIsNotTheEnginesFault(t *testing.T) {
-	expect(t, textOf(t, diverge(t, "clock", engine(t, "switch"), engine(t, "threaded"))), "the cause may be the target")
+	expect(t, textOf(t, diverge(t, "clock", engine(t, "switch"), engine(t, "threaded"))), "agree at all", "values were not compared")
+	expect(t, textOf(t, diverge(t, "dice", engine(t, "switch"), engine(t, "threaded"))), "the cause may be the target")
 }
 
 func TestDivergeNeedsATarget(t *testing.T) {

@@ -17,7 +17,7 @@ func explain(t *testing.T, spec, method string) string {
 }
 
 func TestExplainInterpreters(t *testing.T) {
-	expect(t, explain(t, "switch", ""), `8 for \(int i = 0; i < 10`, `12 iadd \[s0 s1\]\n`, "not compiled: switch makes no machine code")
+	expect(t, explain(t, "switch", ""), `9 for \(int i = 0; i < 10`, `12 iadd \[s0 s1\]\n`, "not compiled: switch makes no machine code")
 	expect(t, explain(t, "threaded,super=off", ""), `12 iadd \[s0 r0\] \[ r0 = iadd s0 r0\n`)
 	expect(t, explain(t, "threaded", "Probed#sum()I"), `12 iadd \[l0 l1\] . l0 = iadd l0 l1\n`, `[│└] goto -> 10`)
 	// This one has not run, so nothing in it is linked.
@@ -29,7 +29,7 @@ func TestExplainCompiler(t *testing.T) {
 		t.Skip("no machine code here")
 	}
 	expect(t, explain(t, "jit,threshold=0", ""), `\ncompiled: \d+ bytes`, `12 iadd .* add \w+, \w+`, ` ret\n`)
-	expect(t, explain(t, "jit,threshold=1000", ""), "not compiled: it never became hot")
+	expect(t, explain(t, "jit", ""), "not compiled: it never became hot")
 }
 
 func TestExplainListsTheMethods(t *testing.T) {

@@ -72,8 +72,18 @@ func newSession(subject Subject, probe tiers.Probe) (*session, error) {
 	if s.Machine, err = machine.New(config); err != nil {
 		return nil, err
 	}
-	s.VM.Watch.Call = s.call
+	s.VM.Watch.Call, s.VM.Natives = s.call, fixedSalt{s.VM.Natives}
 	return s, nil
+}
+
+// fixedSalt gives Set.of and Map.of one order in every run. Without a seed they take the clock's.
+type fixedSalt struct{ vm.Natives }
+
+func (f fixedSalt) Find(t *vm.Thread, m *vm.Method) (vm.Func, error) {
+	if m.Class.Name == "jdk/internal/misc/CDS" && m.Name == "getRandomSeedForDumping" {
+		return func(*vm.Thread) int64 { return 1 }, nil
+	}
+	return f.Natives.Find(t, m)
 }
 
 // run returns when the VM has halted. Its classes can be read until close.

@@ -35,14 +35,18 @@ type place struct {
 type value struct {
 	bits  uint64
 	class string
+	// varies marks a value that two runs on one engine differ in.
+	varies bool
 }
+
+func (v value) matches(other value) bool { return v.varies || v == other }
 
 func (p *place) is(other *place) bool {
 	return p.pc == other.pc && p.what == other.what && p.method == other.method
 }
 
 func (s stop) equals(other stop) bool {
-	return s.place.is(other.place) && slices.Equal(s.values, other.values)
+	return s.place.is(other.place) && slices.EqualFunc(s.values, other.values, value.matches)
 }
 
 // batchSize keeps the hand-overs between a VM and its reader rare.
@@ -244,7 +248,7 @@ func (x *stream) valueOf(t *vm.Thread, kind bytecode.Kind, bits uint64) value {
 	}
 	class := t.VM.ClassAt(t.Heap.Class(heap.Ref(bits)))
 	if class.IsArray() {
-		return value{uint64(t.Heap.Length(heap.Ref(bits))), x.className(class)}
+		return value{bits: uint64(t.Heap.Length(heap.Ref(bits))), class: x.className(class)}
 	}
 	return value{class: x.className(class)}
 }

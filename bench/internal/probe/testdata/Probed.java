@@ -1,5 +1,6 @@
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 
 public class Probed {
@@ -47,6 +48,9 @@ public class Probed {
                 do total--; while (total % 5 == 0);
             }
         }
+        for (int n : Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9)) {
+            if (n == 5) break;
+        }
         return total;
     }
 
@@ -65,6 +69,13 @@ public class Probed {
         long now = System.nanoTime();
         for (int i = 0; i < 2; i++) now++;
         return now;
+    }
+
+    static void dice() {
+        long bits = System.nanoTime();
+        for (int i = 0; i < 64; i++) {
+            if ((bits >> i & 1) == 0) sum();
+        }
     }
 
     static int markup() {
