@@ -21,40 +21,45 @@ import (
 const faultStatus = 134
 
 // Main runs java's command line as the whole of this process, and returns the exit status.
+// If a native library was loaded, it exits through libc instead.
 // If adjust is not nil, it has the last word on the machine's configuration.
 func Main(args []string, adjust func(*machine.Config)) int {
-	status, err := run(args, adjust)
+	m, status, err := run(args, adjust)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "tosvm:", err)
+	} else if m != nil {
+		if foreign, ok := m.VM.Natives.(vm.ForeignNatives); ok {
+			foreign.Exit(status)
+		}
 	}
 	return status
 }
 
-func run(args []string, adjust func(*machine.Config)) (status int, err error) {
+func run(args []string, adjust func(*machine.Config)) (m *machine.Machine, status int, err error) {
 	command, err := launch.Parse(args, os.Getenv)
 	for _, note := range command.Notes {
 		fmt.Fprintln(os.Stderr, note)
 	}
 	switch {
 	case errors.Is(err, launch.ErrNoMain):
-		return 1, fmt.Errorf("%w\nUsage: tosvm [options] CLASS [args...]; tosvm --help tells more", err)
+		return m, 1, fmt.Errorf("%w\nUsage: tosvm [options] CLASS [args...]; tosvm --help tells more", err)
 	case err != nil:
-		return 1, err
+		return m, 1, err
 	case command.Action == launch.PrintHelp && command.Help == launch.Stdout:
 		fmt.Print(launch.Usage)
-		return 0, nil
+		return m, 0, nil
 	case command.Action == launch.PrintHelp:
 		fmt.Fprint(os.Stderr, launch.Usage)
-		return 0, nil
+		return m, 0, nil
 	}
 	if path := os.Getenv("TOSVM_CPUPROFILE"); path != "" {
 		file, err := os.Create(path)
 		if err != nil {
-			return 1, fmt.Errorf("TOSVM_CPUPROFILE: %w", err)
+			return m, 1, fmt.Errorf("TOSVM_CPUPROFILE: %w", err)
 		}
 		defer file.Close()
 		if err := pprof.StartCPUProfile(file); err != nil {
-			return 1, err
+			return m, 1, err
 		}
 		defer pprof.StopCPUProfile()
 	}
@@ -69,16 +74,16 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 	if adjust != nil {
 		adjust(&config)
 	}
-	m, err := machine.New(config)
+	m, err = machine.New(config)
 	if err != nil {
-		return 1, err
+		return m, 1, err
 	}
 	if command.Stats {
 		defer printStats(os.Stderr, m)
 	}
 	finish, err := startProfiles(m, &command)
 	if err != nil {
-		return 1, err
+		return m, 1, err
 	}
 	status, err = outcome(m, m.Run(&command), goStack)
 	if status == 1 && err == nil && m.LoadingMain() {
@@ -87,9 +92,9 @@ func run(args []string, adjust func(*machine.Config)) (status int, err error) {
 		}
 	}
 	if failure := finish(); failure != nil {
-		return max(status, 1), errors.Join(err, failure)
+		return m, max(status, 1), errors.Join(err, failure)
 	}
-	return status, err
+	return m, status, err
 }
 
 // tuneGo fits Go's runtime to a process that is one JVM, unless the user has.

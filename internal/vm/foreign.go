@@ -14,6 +14,14 @@ type Foreign interface {
 	Close()
 }
 
+// ForeignNatives are [Natives] that have a C library to keep informed.
+type ForeignNatives interface {
+	// OSThreadEnds runs last on each OS thread of the VM's own.
+	OSThreadEnds()
+	// Exit ends the process in C's way, or returns if no C has run.
+	Exit(status int)
+}
+
 // unscoped marks an entry of the lock stack that no frame holds. No frame has such an address.
 const unscoped = 2
 

@@ -82,6 +82,9 @@ func (t *Thread) Start(thread Object) error {
 // runs body on it. A Go panic halts the VM with a [Fault].
 func (t *Thread) Main(body func()) {
 	runtime.LockOSThread()
+	if foreign, ok := t.VM.Natives.(ForeignNatives); ok {
+		defer foreign.OSThreadEnds()
+	}
 	debug.SetPanicOnFault(true)
 	t.osID.Store(int32(unix.Gettid()))
 	defer func() {

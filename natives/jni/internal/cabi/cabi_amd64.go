@@ -137,7 +137,10 @@ func Entry(number int) Address {
 var handler func(*Callback)
 
 // Handle sets the function behind every entry, before C can know of any. It must not panic.
-func Handle(function func(*Callback)) { handler = function }
+func Handle(function func(*Callback)) {
+	handler = function
+	makeEndingKey()
+}
 
 // serve is a variable, since only a closure shows assembly where a function's Go entry is.
 var serve = func(c *Callback) { handler(c) }

@@ -12,6 +12,7 @@ type libc struct {
 	getStack func(attributes unsafe.Pointer, low, size *Address) int32
 	destroy  func(attributes unsafe.Pointer) int32
 	calloc   func(count, size uintptr) Address
+	exit     func(status int32)
 }
 
 var theLibc = sync.OnceValue(func() (c libc) {
@@ -19,6 +20,7 @@ var theLibc = sync.OnceValue(func() (c libc) {
 	purego.RegisterLibFunc(&c.getStack, purego.RTLD_DEFAULT, "pthread_attr_getstack")
 	purego.RegisterLibFunc(&c.destroy, purego.RTLD_DEFAULT, "pthread_attr_destroy")
 	purego.RegisterLibFunc(&c.calloc, purego.RTLD_DEFAULT, "calloc")
+	purego.RegisterLibFunc(&c.exit, purego.RTLD_DEFAULT, "exit")
 	return c
 })
 

@@ -7,6 +7,14 @@ DATA ·callThunk(SB)/8, $call<>(SB)
 GLOBL ·callThunk(SB), NOPTR, $8
 DATA ·firstEntry(SB)/8, $entries<>(SB)
 GLOBL ·firstEntry(SB), NOPTR, $8
+DATA ·forgetThunk(SB)/8, $forget<>(SB)
+GLOBL ·forgetThunk(SB), NOPTR, $8
+
+// forget clears the thread's current goroutine.
+TEXT forget<>(SB), NOSPLIT|NOFRAME, $0
+	XORL AX, AX
+	MOVQ AX, (TLS)
+	RET
 
 // call loads the arguments of the Call at DI, and stores the results over the first ones.
 TEXT call<>(SB), NOSPLIT|NOFRAME, $0
@@ -95,6 +103,20 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  SP, (Callback_Place+Place_Stack)(SP)
 	MOVQ  $0, Callback_Result(SP)
 
+	CMPQ  Callback_Entry(SP), $const_FirstLateEntry
+	JB    ready
+	MOVL  ·endingKey(SB), DI
+	MOVQ  ·getSpecific(SB), AX
+	CALL  AX
+	TESTQ AX, AX
+	JEQ   ready
+	MOVL  ·endingKey(SB), DI
+	XORL  SI, SI
+	MOVQ  ·setSpecific(SB), AX
+	CALL  AX
+	CALL  forget<>(SB)
+
+ready:
 	MOVQ ·serve(SB), DI
 	MOVQ (DI), DI
 	MOVQ SP, SI

@@ -62,6 +62,26 @@ func (l *Linker) Close() error {
 	return errors.Join(l.copies.Close(), l.own.Close())
 }
 
+func (l *Linker) hasRunC() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.javaVM != nil
+}
+
+// OSThreadEnds implements [vm.ForeignNatives].
+func (l *Linker) OSThreadEnds() {
+	if l.hasRunC() {
+		cabi.ThreadEnds()
+	}
+}
+
+// Exit implements [vm.ForeignNatives].
+func (l *Linker) Exit(status int) {
+	if l.hasRunC() {
+		cabi.Exit(status)
+	}
+}
+
 // Find implements [vm.Natives].
 func (l *Linker) Find(t *vm.Thread, m *vm.Method) (vm.Func, error) {
 	own, err := l.own.Find(t, m)

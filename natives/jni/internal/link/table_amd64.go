@@ -84,7 +84,7 @@ func slotNames() (names []string) {
 }
 
 // The JavaVM table takes the last entries.
-const firstVMEntry = cabi.Entries - 8
+const firstVMEntry = cabi.FirstLateEntry
 
 type table struct {
 	addresses [cabi.Entries]cabi.Address
