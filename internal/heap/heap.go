@@ -69,6 +69,7 @@ type Heap struct {
 	edenLimit           uintptr
 	oldDirty, edenDirty uintptr // each space is untouched from there up
 	fullAt              uintptr // the old generation's size that calls for a full collection
+	leastOld            uintptr // the least that fullAt may be
 
 	arenas       []*Arena // the living, by ID
 	freeArenas   []uint32
@@ -134,7 +135,8 @@ func New(limit uintptr) (*Heap, error) {
 	h.old = newSpace(objectsStart, h.youngStart-objectsStart-maxShift-chunkSize)
 	h.eden = newSpace(h.youngStart, edenSize)
 	h.from, h.to = newSpace(h.eden.end, survivor-chunkSize), newSpace(h.eden.end+survivor, survivor-chunkSize)
-	h.oldDirty, h.fullAt, h.edenSize = objectsStart, min(limit, firstOld), min(firstEden, edenSize)
+	h.oldDirty, h.edenSize = objectsStart, min(firstEden, edenSize)
+	h.Expect(0)
 	h.openEden()
 	// Huge pages are only advice: a kernel without them refuses it.
 	_ = unix.Madvise(h.Bytes(0, objectsStart, end-objectsStart), unix.MADV_HUGEPAGE)

@@ -332,3 +332,14 @@ func TestEdenFollowsTheProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestExpectPutsOffFullCollections(t *testing.T) {
+	for expected, wantFull := range map[uintptr]bool{0: true, 2 * firstOld: false} {
+		w := newWorld(t, 4*firstOld, 0)
+		w.Expect(expected)
+		w.make(w.octets, firstOld+mib)
+		if full := w.Stats().Full; (full > 0) != wantFull {
+			t.Errorf("expecting %d MiB: %d full collections", expected/mib, full)
+		}
+	}
+}

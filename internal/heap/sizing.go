@@ -40,6 +40,12 @@ func (o youngOutcome) nextEden(size uintptr) uintptr {
 	return size
 }
 
+// Expect tells a new heap that the program may use this much before anything is done to save memory.
+func (h *Heap) Expect(size uintptr) {
+	h.leastOld = max(firstOld, size)
+	h.resizeOld(0)
+}
+
 // resizeEden goes by the shorter of two pauses, since one may have been drawn out by page faults or by other processes.
 func (h *Heap) resizeEden(o youngOutcome) {
 	previous := h.lastPause
@@ -75,7 +81,7 @@ func (h *Heap) resizeOld(size uintptr) {
 	live := h.old.used() + size
 	// The tables beside the old generation, and in a large heap eden, come out of the limit unless live objects need the room.
 	ceiling := max(h.limit-h.limit/tableShare-min(h.limit/16, maxEden), live+(h.limit-min(live, h.limit))/2)
-	h.fullAt = min(max(firstOld, live*5/2), ceiling, h.limit)
+	h.fullAt = min(max(h.leastOld, live*5/2), ceiling, h.limit)
 	h.release(max(h.old.top, objectsStart+h.fullAt), &h.oldDirty)
 }
 

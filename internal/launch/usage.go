@@ -32,7 +32,7 @@ Finding classes:
 
 Running:
   -DKEY=VALUE              set a system property
-  -XmxSIZE, -XmsSIZE       the largest and the first size of the heap: -Xmx512m
+  -XmxSIZE, -XmsSIZE       the largest and the least size of the heap: -Xmx512m
   -XssSIZE                 the size of a thread's stack
   -XX:MaxHeapSize=SIZE, -XX:ThreadStackSize=KIB, -XX:MaxDirectMemorySize=SIZE
   -XX:-ShowCodeDetailsInExceptionMessages

@@ -34,8 +34,8 @@ type Config struct {
 	// JavaHome stands for JAVA_HOME, if it is set.
 	JavaHome string
 	// Sizes are in bytes.
-	MaxHeap, StackSize int64
-	Preview            bool
+	InitialHeap, MaxHeap, StackSize int64
+	Preview                         bool
 	// Linker is jni.Linker, or nil for a VM that loads no libraries.
 	Linker host.Linker
 	// GCStress takes effect at [vm.Thread.StartStress], which RunMain calls.
@@ -96,7 +96,7 @@ func New(config Config) (*Machine, error) {
 	m := &Machine{Host: h, natives: table, created: time.Now()}
 	settings := vm.Config{
 		JDK:       library,
-		MaxHeap:   uintptr(cmp.Or(config.MaxHeap, defaultHeap())),
+		MaxHeap:   uintptr(cmp.Or(config.MaxHeap, max(defaultHeap(), config.InitialHeap))),
 		StackSize: int(cmp.Or(config.StackSize, vm.DefaultStackSize)),
 		Preview:   config.Preview,
 		GCStress:  config.GCStress,
@@ -112,6 +112,7 @@ func New(config Config) (*Machine, error) {
 	if m.VM, err = vm.New(settings); err != nil {
 		return nil, errors.Join(err, table.Close())
 	}
+	m.VM.Heap.Expect(uintptr(config.InitialHeap))
 	if m.Tiers, err = spec.Install(m.VM, config.Probe); err != nil {
 		return nil, errors.Join(err, m.VM.Close(0), table.Close())
 	}

@@ -24,7 +24,7 @@ func ForCommand(c *launch.Command) Config {
 			Engine:            c.EngineSpec(),
 			TerseNullMessages: c.TerseNullMessages,
 		},
-		MaxHeap: c.MaxHeap, StackSize: c.StackSize, Preview: c.EnablePreview,
+		InitialHeap: c.InitialHeap, MaxHeap: c.MaxHeap, StackSize: c.StackSize, Preview: c.EnablePreview,
 		GCStress: c.GCStress, VerboseClass: c.VerboseClass, VerboseGC: c.VerboseGC,
 	}
 }

@@ -18,6 +18,8 @@ type Release struct {
 	ScopedValues bool
 	// DescribesFields: a NoSuchFieldError names the class and the type too.
 	DescribesFields bool
+	// HandlesKeepClasses: a VarHandle of a static field refers to the field's class.
+	HandlesKeepClasses bool
 	// CountsFrames: a StackWalker's batches are told in counts of frames, and not by the index of their end.
 	CountsFrames bool
 	// UnmountsAtMonitors: a virtual thread leaves its carrier while it holds, wants or waits on a monitor.
@@ -48,6 +50,7 @@ func releaseOf(feature int) Release {
 		NumbersLambdas:     feature < 21,
 		ScopedValues:       feature >= 20,
 		DescribesFields:    feature >= 21,
+		HandlesKeepClasses: feature >= 21,
 		CountsFrames:       feature >= 22,
 		UnmountsAtMonitors: feature >= 24,
 		RichMirrors:        feature >= 25,

@@ -119,7 +119,10 @@ func bootLoader() registry.Methods {
 	return registry.Methods{
 		"setBootLoaderUnnamedModule0": func(t *vm.Thread, module vm.Object) error { return t.Bind(t.VM.Boot.Unnamed, module) },
 		"getSystemPackageNames": func(t *vm.Thread) (vm.Object, error) {
-			return t.NewStrings(slices.Sorted(maps.Keys(t.VM.Boot.LoadedPackages())))
+			packages := t.VM.Boot.LoadedPackages()
+			// One that came from nowhere, such as a proxy's, has no Package.
+			maps.DeleteFunc(packages, func(_ string, m *vm.Module) bool { return m.Location == "" })
+			return t.NewStrings(slices.Sorted(maps.Keys(packages)))
 		},
 		"getSystemPackageLocation": func(t *vm.Thread, name vm.Object) (vm.Object, error) {
 			if m := t.VM.Boot.LoadedPackages()[t.ModifiedString(name)]; m != nil {

@@ -73,13 +73,13 @@ func fieldOffset(t *vm.Thread, f *vm.Field) int64 {
 }
 
 // keepsOnlyAddress reports whether the code that asks for a static's address will
-// not keep its class too, trusting the base to do that. A VarHandle keeps it from release 21 on.
+// not keep its class too, trusting the base to do that.
 func keepsOnlyAddress(t *vm.Thread) bool {
 	for site := range t.Stack() {
 		switch site.Method.Class.Name {
 		case "jdk/internal/misc/Unsafe", "java/lang/invoke/MethodHandleNatives":
 		case "java/lang/invoke/VarHandles":
-			return t.VM.JDK.Feature < 21
+			return !t.VM.Release.HandlesKeepClasses
 		default:
 			name := site.Method.Class.Name
 			return name != "java/lang/invoke/DirectMethodHandle" && !strings.HasPrefix(name, "jdk/internal/reflect/")

@@ -30,6 +30,10 @@ public class Main extends Check {
         Echo stub = (Echo) UnicastRemoteObject.exportObject(server, 0, null, loopback);
         p("remote", new MarshalledObject<>(stub).get().twice("ab"), UnicastRemoteObject.unexportObject(server, true));
 
+        java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null);
+        p("packages", Arrays.stream(Package.getPackages()).filter(each -> each.getName().equals("java.rmi")).count(),
+                Arrays.asList(Package.getPackages()).contains(null));
+
         var user = new com.sun.security.auth.module.UnixSystem();
         p("user", user.getUid() == (int) Files.getAttribute(Files.createFile(Path.of("own")), "unix:uid"),
                 System.getProperty("user.name").equals(user.getUsername() == null ? "?" : user.getUsername()));
