@@ -29,12 +29,16 @@ type site struct {
 	depthAfter        uint16
 }
 
-func (x text) u8(at int) uint8               { return *(*uint8)(unsafe.Add(x.p, at)) }
-func (x text) s16(at int) int16              { return *(*int16)(unsafe.Add(x.p, at)) }
-func (x text) s32(at int) int32              { return *(*int32)(unsafe.Add(x.p, at)) }
-func (x text) k(pc int) *uint64              { return (*uint64)(unsafe.Add(x.p, -8-4*pc)) }
+func (x text) u8(at int) uint8   { return *(*uint8)(unsafe.Add(x.p, at)) }
+func (x text) s16(at int) int16  { return *(*int16)(unsafe.Add(x.p, at)) }
+func (x text) s32(at int) int32  { return *(*int32)(unsafe.Add(x.p, at)) }
+func (x text) k(pc int) *uint64  { return (*uint64)(unsafe.Add(x.p, -8-4*pc)) }
+func (x text) site(pc int) *site { return (*site)(unsafe.Add(x.p, -12-4*pc)) }
+
+// pointer is a k that holds one. It is aligned to four bytes only.
+//
+//go:nocheckptr
 func (x text) pointer(pc int) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Add(x.p, -8-4*pc)) }
-func (x text) site(pc int) *site             { return (*site)(unsafe.Add(x.p, -12-4*pc)) }
 
 // quicken replaces an instruction. Another thread sees the opcode only after its k.
 func (x text) quicken(t *vm.Thread, pc int, link vm.Link) {
