@@ -8,6 +8,7 @@ import (
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/jit/internal/abi"
 )
@@ -15,6 +16,7 @@ import (
 // callOut serves machine code; the trampoline calls it. Its check of Go's stack
 // is also where the goroutine yields to Go's collector.
 func callOut(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (result uint64, detour bool) {
+	race.Observe()
 	var err error
 	switch abi.Call(call) {
 	case abi.IsInstance:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/jit/internal/abi"
 )
@@ -42,6 +43,7 @@ func (e *Engine) resumeAfterCall(fp frames.Frame, cache vm.Cache, t *vm.Thread) 
 // run enters machine code, and returns where to go on once that has left.
 func (e *Engine) run(t *vm.Thread, code uintptr, fp frames.Frame, result uint64) (frames.Frame, vm.Cache, *vm.Label) {
 	exit, fp, a, b, callee := enter(t, code, fp, result, t.Heap.Base())
+	race.Observe()
 	switch abi.Exit(exit) {
 	case abi.Returned:
 		return vm.Return(fp, -vm.MethodOf(fp).Span, a)

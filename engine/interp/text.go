@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/race"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -38,7 +39,12 @@ func (x text) site(pc int) *site { return (*site)(unsafe.Add(x.p, -12-4*pc)) }
 // pointer is a k that holds one. It is aligned to four bytes only.
 //
 //go:nocheckptr
-func (x text) pointer(pc int) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Add(x.p, -8-4*pc)) }
+func (x text) pointer(pc int) unsafe.Pointer {
+	if race.Enabled {
+		race.Observe()
+	}
+	return *(*unsafe.Pointer)(unsafe.Add(x.p, -8-4*pc))
+}
 
 // quicken replaces an instruction. Another thread sees the opcode only after its k.
 func (x text) quicken(t *vm.Thread, pc int, link vm.Link) {
@@ -51,6 +57,7 @@ func (x text) quicken(t *vm.Thread, pc int, link vm.Link) {
 	case op >= extended:
 		op, k = extended, uint64(op)
 	}
+	race.Publish()
 	*x.k(pc) = k
 	t.Fence()
 	*(*uint8)(unsafe.Add(x.p, pc)) = uint8(op)

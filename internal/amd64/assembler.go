@@ -15,6 +15,7 @@ import (
 	"github.com/twitchyliquid64/golang-asm/objabi"
 
 	"github.com/tosvm/tosvm/internal/amd64/shield"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 func init() { shield.Lift() }
@@ -134,6 +135,7 @@ func (a *Assembler) Far(op Op, target uintptr) {
 
 // Place assembles the code into a memory, and returns its address and its bytes there.
 func (a *Assembler) Place(m *Memory) (uintptr, []byte, error) {
+	race.Publish()
 	symbol := &obj.LSym{Func: &obj.FuncInfo{Text: a.first}}
 	x86.Linkamd64.Assemble(a.link, symbol, func() *obj.Prog { return a.newProg(obj.ANOP) })
 	address, code, err := m.take(len(symbol.P))

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // DisplaySize is how many superclasses a Block lists, Object first.
@@ -116,6 +118,9 @@ func (m Memory) Lookup(c ClassWord, key Key) unsafe.Pointer {
 		entry := m.At(uintptr(uint32(table) + at&uint32(table>>32)))
 		switch Key(atomic.LoadUint32((*uint32)(entry))) {
 		case key:
+			if race.Enabled {
+				race.Observe()
+			}
 			return *(*unsafe.Pointer)(unsafe.Add(entry, EntryValue))
 		case 0:
 			return nil
@@ -126,6 +131,7 @@ func (m Memory) Lookup(c ClassWord, key Key) unsafe.Pointer {
 // Learn adds to a class's table. The caller keeps the value alive. Without
 // memory for a larger table the answer is just not kept.
 func (h *Heap) Learn(c ClassWord, key Key, value unsafe.Pointer) {
+	race.Publish()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.Lookup(c, key) != nil {

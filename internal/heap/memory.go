@@ -19,7 +19,11 @@
 // (compact.go). sizing.go decides how much memory is used between collections.
 package heap
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/tosvm/tosvm/internal/race"
+)
 
 // Ref is a compressed reference. Zero is null.
 type Ref uint32
@@ -114,6 +118,9 @@ func (m Memory) Ancestor(c ClassWord, depth uint32) ClassWord {
 
 // Virtual returns an entry of a class's vtable.
 func (m Memory) Virtual(c ClassWord, index uint32) unsafe.Pointer {
+	if race.Enabled {
+		race.Observe()
+	}
 	return *(*unsafe.Pointer)(unsafe.Add(m.base, uintptr(c)+uintptr(index)*8+BlockVTable))
 }
 

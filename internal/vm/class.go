@@ -9,6 +9,7 @@ import (
 
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // Class is a class, an interface, an array class or a primitive type.
@@ -211,6 +212,9 @@ func (c *Class) Method(name, descriptor string) *Method {
 
 // ClassAt returns the class that a class word stands for.
 func (vm *VM) ClassAt(word heap.ClassWord) *Class {
+	if race.Enabled {
+		race.Observe()
+	}
 	return *(**Class)(unsafe.Pointer(&vm.Heap.Block(word).Owner))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // Definition is a class file to be defined, and its circumstances.
@@ -107,6 +108,7 @@ func (vm *VM) parse(data []byte, trusted bool) (file *classfile.File, err error)
 // publish makes a new class known. Of two threads that load the same boot
 // class, or make the same array class, the second takes the first one's.
 func (t *Thread) publish(c *Class) (*Class, error) {
+	race.Publish()
 	vm := t.VM
 	vm.mu.Lock()
 	vm.classes = append(vm.classes, c)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // Frozen frames are ordinary objects, so the collector needs to know nothing of
@@ -114,6 +115,7 @@ func (t *Thread) newChunk(objects, size int) (chunk, content Object, err error) 
 
 // fillChunk also sets sp, by which the library tells an empty chunk.
 func (t *Thread) fillChunk(chunk, content Object) {
+	race.Publish()
 	t.Heap.Store(chunk.Ref(), uintptr(t.ClassOf(chunk).injected), content.Ref())
 	t.Set(chunk, "sp", Int(int32(t.Length(content))))
 }
@@ -127,6 +129,7 @@ func (t *Thread) chunkOf(continuation Object) (chunk, content Object) {
 
 // copyAbove puts frozen frames back above an entry, and returns the topmost.
 func (t *Thread) copyAbove(entry frames.Frame, f frozen) (frames.Frame, error) {
+	race.Observe()
 	if entry.Address()+uintptr(f.top) > t.stack.Limit() {
 		return entry, errOverflow
 	}

@@ -3,6 +3,7 @@ package vm
 import (
 	"runtime"
 	"sync/atomic"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -25,8 +26,27 @@ func futexWait(word *atomic.Uint32, value uint32, timeout time.Duration) {
 	if timeout != forever {
 		limit = new(unix.NsecToTimespec(int64(timeout)))
 	}
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWaitPrivate, uintptr(value), uintptr(unsafe.Pointer(limit)), 0, 0)
+	blockOnFutex(word, value, limit)
 }
+
+// blockOnFutex gives up the goroutine's P at once. In an ordinary system call it
+// would keep that for a while, and a dozen sleeping threads would hold up the one that is woken.
+//
+//go:nosplit
+//go:norace
+func blockOnFutex(word *atomic.Uint32, value uint32, limit *unix.Timespec) {
+	entersyscallblock()
+	_, _, _ = syscall.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWaitPrivate, uintptr(value), uintptr(unsafe.Pointer(limit)), 0, 0)
+	exitsyscall()
+}
+
+// Go's runtime promises to keep these two: see go.dev/issue/67401.
+
+//go:linkname entersyscallblock runtime.entersyscallblock
+func entersyscallblock()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
 
 func futexWake(word *atomic.Uint32, threads int) {
 	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWakePrivate, uintptr(threads))

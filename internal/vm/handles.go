@@ -7,6 +7,7 @@ import (
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // Method handles run as the library's lambda forms. Those rest on invokeBasic
@@ -19,6 +20,7 @@ func (t *Thread) MemberMethod(memberName Object) *Method {
 
 // SetMemberMethod resolves a MemberName to a method.
 func (t *Thread) SetMemberMethod(memberName Object, m *Method) {
+	race.Publish()
 	*t.injectedWord(memberName) = uint64(uintptr(unsafe.Pointer(m)))
 }
 
@@ -136,6 +138,7 @@ func (vm *VM) HandleOffsets() (form, entry, target uintptr, ok bool) {
 
 // ForwardedTo returns the method that a forwarder's new frame is meant for. It never stops.
 func (t *Thread) ForwardedTo(fp frames.Frame) (*Method, error) {
+	race.Observe()
 	m, h := MethodOf(fp), t.Heap
 	form, entry, target, _ := t.VM.HandleOffsets()
 	receiver := heap.Ref(*fp.Half(m.Local(0)))

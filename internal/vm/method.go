@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -150,10 +151,8 @@ func (m *Method) newBody() *Body {
 	if len(b.Bytes) == 0 {
 		b.MaxLocals = b.ArgSlots
 	}
-	for in := range bytecode.All(b.Bytes) {
-		b.Locks = b.Locks || in.Op == bytecode.Monitorenter
-		b.Subroutines = b.Subroutines || in.Op == bytecode.Jsr || in.Op == bytecode.JsrW
-	}
+	b.Locks = b.Locks || uses(b.Bytes, bytecode.Monitorenter)
+	b.Subroutines = uses(b.Bytes, bytecode.Jsr) || uses(b.Bytes, bytecode.JsrW)
 	b.Hidden = m.Class.Hidden || m.HasAnnotation("Ljdk/internal/vm/annotation/Hidden;")
 	if result := classfile.Result(m.Descriptor); b.Result == bytecode.Int && result != "I" && !m.Class.trusted {
 		b.Narrows = result[0]
@@ -163,6 +162,18 @@ func (m *Method) newBody() *Body {
 	}
 	m.body.CompareAndSwap(nil, b)
 	return m.body.Load()
+}
+
+// uses reports whether code has an instruction. It decodes only code that has such a byte.
+func uses(code []byte, op bytecode.Op) bool {
+	if bytes.IndexByte(code, byte(op)) >= 0 {
+		for in := range bytecode.All(code) {
+			if in.Op == op {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // intrinsics maps a class, a method's name and its descriptor to an instruction.

@@ -12,6 +12,7 @@ import (
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // Func is the Go function behind a native method. It takes the *Thread, the
@@ -174,6 +175,7 @@ func enterNative(fp frames.Frame, _ Cache, t *Thread) (frames.Frame, Cache, *Lab
 
 // RunNative runs the native method of a new frame. An error is the caller's to raise.
 func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
+	race.Observe()
 	m, mark := MethodOf(fp), t.Mark()
 	t.frame = fp
 	body := m.Body()
@@ -201,6 +203,7 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 		err = t.materialize(err) // while the native's frame is there to show in the trace
 	}
 	t.Release(mark)
+	race.Publish()
 	return result, err
 }
 

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"os"
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -40,4 +41,15 @@ func (t *Thread) NameOSThread(name string) {
 		text := append([]byte(name), 0)
 		_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_SET_NAME, uintptr(unsafe.Pointer(&text[0])), 0)
 	}
+}
+
+// GiveWay is Thread.yield. Go's scheduler decides which threads may run at all,
+// but a turn through it takes two switches of context, so only some calls make one.
+func (t *Thread) GiveWay() {
+	t.Leave()
+	_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
+	if t.yields++; t.yields%16 == 0 {
+		runtime.Gosched()
+	}
+	t.Enter()
 }

@@ -39,6 +39,7 @@ type Thread struct {
 	pending heap.Ref // what ErrThrown stands for
 	aborted error    // what unwinds the stack past every handler
 	loading []loading
+	yields  uint8
 	hash    uint32 // the state of the identity hash generator
 	raising int    // throwables being made, one for the sake of another
 

@@ -60,7 +60,7 @@ func newerStackTraceElement() registry.Methods {
 func newerThread() registry.Methods {
 	sleepNanos := func(t *vm.Thread, nanos int64) error { return t.Sleep(time.Duration(nanos)) }
 	return registry.Methods{
-		"yield0":                         yield,
+		"yield0":                         (*vm.Thread).GiveWay,
 		"sleep0":                         sleepNanos,
 		"sleepNanos0":                    sleepNanos,
 		"getAllThreads":                  allThreads,

@@ -2,10 +2,7 @@ package lang
 
 import (
 	"iter"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/natives/internal/registry"
@@ -16,7 +13,7 @@ func thread() registry.Methods {
 		"registerNatives": nothingToSetUp,
 		"currentThread":   (*vm.Thread).CurrentObject,
 		"start0":          (*vm.Thread).Start,
-		"yield":           yield,
+		"yield":           (*vm.Thread).GiveWay,
 		"sleep(J)V":       sleep,
 		"dumpThreads":     dumpThreads,
 		"getThreads":      allThreads,
@@ -56,14 +53,6 @@ func ifAlive(t *vm.Thread, thread vm.Object, act func(*vm.Thread) error) error {
 		return act(other)
 	}
 	return nil
-}
-
-// yield gives way in both schedulers: Go's decides which threads may run at all.
-func yield(t *vm.Thread) {
-	t.Block(func() {
-		_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
-		runtime.Gosched()
-	})
 }
 
 func sleep(t *vm.Thread, millis int64) error {

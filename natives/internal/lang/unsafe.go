@@ -137,7 +137,7 @@ func scopedMemoryAccess() registry.Methods {
 // awaitScopedAccesses returns once each thread has been seen outside the methods that
 // touch a scope's memory. Any that enters one later finds the scope closed.
 func awaitScopedAccesses(t *vm.Thread, _ frames.Frame) (uint64, error) {
-	for waiting := t.VM.Threads(); len(waiting) > 0; yield(t) {
+	for waiting := t.VM.Threads(); len(waiting) > 0; t.GiveWay() {
 		t.StopWorld(func(live []*vm.Thread) {
 			waiting = slices.DeleteFunc(slices.Clone(waiting), func(other *vm.Thread) bool {
 				return !slices.Contains(live, other) || !inScopedAccess(other)

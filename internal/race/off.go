@@ -1,0 +1,12 @@
+//go:build !race
+
+package race
+
+// Enabled reports whether the program is built with -race.
+const Enabled = false
+
+// Publish does nothing without the detector.
+func Publish() {}
+
+// Observe does nothing without the detector.
+func Observe() {}
