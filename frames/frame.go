@@ -43,6 +43,8 @@ const (
 const (
 	compiledBit  = 1 << 16 // the frame runs as machine code
 	abandonedBit = 1 << 17 // the frame is throwing, so its operands mean nothing
+	optimizedBit = 1 << 18 // the frame is not plain; its pc numbers a stop, and its code's version lies above
+	versionShift = 19
 )
 
 // Local returns the slot of a local variable, in a method with maxLocals of them.
@@ -68,6 +70,22 @@ func Header() (method, returnAddress, distance, pc Slot) { return methodAt, retu
 
 // CompiledPC returns what machine code stores as its pc.
 func CompiledPC(pc int) int32 { return int32(pc | compiledBit) }
+
+// MaxStops is the highest number of a stop.
+const MaxStops = 0xfff0
+
+// OptimizedPC returns what a version of a method's optimized code stores as its pc at a stop.
+func OptimizedPC(version, stop int) uint32 {
+	return uint32(version<<versionShift | optimizedBit | compiledBit | stop)
+}
+
+// Optimized reports whether the frame stopped in optimized code. Only its header is then as described here.
+func (f Frame) Optimized() bool { return *(*uint32)(unsafe.Add(f.p, pcAt))&optimizedBit != 0 }
+
+// Stop returns the parts of an optimized frame's pc.
+func (f Frame) Stop() (version, stop int) {
+	return int(*(*uint32)(unsafe.Add(f.p, pcAt)) >> versionShift), f.PC()
+}
 
 // Word addresses a slot.
 func (f Frame) Word(s Slot) *uint64 { return (*uint64)(unsafe.Add(f.p, s)) }

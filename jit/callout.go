@@ -27,6 +27,18 @@ func callOut(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (
 		return vm.Bool(t.UnlockFrame(fp)).Bits, false
 	case abi.Remainder:
 		return math.Float64bits(math.Mod(math.Float64frombits(a), math.Float64frombits(b))), false
+	case abi.Select:
+		// A call that fails is made again in a plain frame.
+		if a != 0 {
+			result, _ = addressOf(t.Dispatch(heap.Ref(a), *(**vm.Selector)(unsafe.Pointer(&b))))
+		}
+	case abi.Stopped:
+		return serveOptimized(t, fp)
+	case abi.Hot:
+		if o := recordOf(vm.MethodOf(fp)).hot(t, fp, site.At); o != nil {
+			t.Detour.Frame, t.Detour.Label = fp, &o.entry
+			return 0, true
+		}
 	case abi.Native:
 		if t.Exceeds(fp) {
 			err = t.Admit(fp)
@@ -48,7 +60,7 @@ func callOut(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (
 		result, err = serve(t, fp, site, a)
 	}
 	if err != nil {
-		t.Detour.Frame, _, t.Detour.Label = t.Raise(fp, err)
+		t.Detour.Frame, t.Detour.Cache, t.Detour.Label = t.Raise(fp, err)
 	}
 	return result, err != nil
 }

@@ -21,7 +21,7 @@ func (e *Engine) Explain(m *vm.Method) ([]Piece, error) {
 	if reason := threaded.Declines(m); reason != "" {
 		return nil, errors.New(reason)
 	}
-	unit, marks, err := e.translate(m, true)
+	unit, marks, err := e.translate(m, nil, true)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,11 @@
 // meanwhile; internal/abi has the rules, and internal/baseline the compiler.
 //
 // Code that meets instructions which were not linked when it was made performs them
-// slowly, until that has cost about as much as compiling again. Code is never freed.
+// slowly, until that has cost about as much as compiling again. Code is freed with its class.
+//
+// With an optimizing tier above it, baseline code also fills in a profile. A method
+// that stays hot goes through internal/build, internal/passes and internal/emit
+// (optimize.go). Its frames are not plain, and deoptimize.go makes them so when a guess fails.
 package jit
 
 import (
@@ -48,6 +52,8 @@ type Options struct {
 	Threshold int
 	// Strict halts the VM if a method is declined for any reason but a documented limit.
 	Strict bool
+	// Optimize, if set, adds the optimizing tier. A Threshold is then that tier's, and the baseline compiler's is 0.
+	Optimize *Optimization
 	// Fallback runs the methods that the threaded engine declines.
 	Fallback vm.Engine
 }
@@ -68,6 +74,7 @@ type Engine struct {
 	compiling sync.Mutex
 	compiler  *baseline.Compiler
 	stubs     *abi.Stubs // set before any code is
+	optimizer
 }
 
 var errProcessor = errors.New("machine code needs an amd64 processor with POPCNT")
@@ -87,7 +94,10 @@ func New(machine *vm.VM, options Options) (*Engine, error) {
 	e := &Engine{options: options, machine: machine, memory: memory}
 	e.threaded = threaded.New(threaded.Options{Registers: 1, Super: true, Fallback: options.Fallback, Above: e})
 	e.afterCall.Set(e.resumeAfterCall)
-	machine.FirstMachineEntry = memory.Start()
+	e.landing.Set(e.land)
+	e.dependents = map[*vm.Method][]*optimized{}
+	machine.FirstMachineEntry, machine.FirstRegisterEntry = abi.FirstEntries(memory)
+	machine.Optimizer, machine.Unloaded = e, e.unloaded
 	return e, nil
 }
 
@@ -103,6 +113,7 @@ type method struct {
 	wanted   atomic.Bool  // a compilation has been asked for and has not ended
 	misses   atomic.Int64 // instructions that the newest code has had to perform
 	declined atomic.Pointer[string]
+	optimizations
 }
 
 // version is a method's code, and the code before it, in which frames may still run.
@@ -126,31 +137,56 @@ func Status(m *vm.Method) (compiled bool, declined string) {
 	return recordOf(m).newest.Load() != nil, declined
 }
 
+// Optimized is Status for the optimizing tier.
+func Optimized(m *vm.Method) (optimized bool, declined string) {
+	if !m.Used() || recordOf(m) == nil {
+		return false, ""
+	}
+	if reason := recordOf(m).refused.Load(); reason != nil {
+		declined = *reason
+	}
+	return len(recordOf(m).allVersions()) > 0, declined
+}
+
 // Enter implements [vm.Engine].
 func (e *Engine) Enter(m *vm.Method) vm.Op {
 	if threaded.Declines(m) != "" {
 		return e.threaded.Enter(m)
 	}
-	counter, err := m.Class.NewMetadata(4)
+	record, err := e.adopt(m)
 	if err != nil {
 		return func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 			return t.Raise(fp.Caller(), err)
 		}
 	}
-	fresh := &method{Method: m, engine: e, counter: uint32(counter)}
-	if fresh.setCount(e.options.Threshold); e.options.Threshold < 0 {
-		fresh.setCount(defaultThreshold)
-	}
-	record, first := vm.KeepRecord(m, vm.CompiledTier, fresh), e.threaded.LabelAt(m, tos.Point{Arrival: tos.Calling})
+	first := e.threaded.LabelAt(m, tos.Point{Arrival: tos.Calling})
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
-		if t.Heap.CountDown(record.counter) {
-			if v := record.heat(); v != nil {
-				m.Entry.Set(v.enter) // another thread's first call may have undone this
-				return fp, cache, &m.Entry
-			}
+		if t.Heap.CountDown(record.counter) && record.heat() != nil {
+			e.installing.Lock()
+			defer e.installing.Unlock()
+			record.publish() // another thread's first call may have undone this
+			return fp, cache, &m.Entry
 		}
 		return first.Op()(fp, cache, t)
 	}
+}
+
+// adopt returns the record of a method, which the threaded engine needs in order to run it.
+func (e *Engine) adopt(m *vm.Method) (*method, error) {
+	if record := recordOf(m); record != nil {
+		return record, nil
+	}
+	counter, err := m.Class.NewMetadata(4)
+	if err != nil {
+		return nil, err
+	}
+	fresh := &method{Method: m, engine: e, counter: uint32(counter)}
+	if e.options.Threshold < 0 {
+		fresh.setCount(defaultThreshold)
+	} else if e.options.Optimize == nil {
+		fresh.setCount(e.options.Threshold)
+	}
+	return vm.KeepRecord(m, vm.CompiledTier, fresh), nil
 }
 
 func (m *method) count() *uint32 { return m.engine.machine.Heap.Field32(0, uintptr(m.counter)) }

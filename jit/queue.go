@@ -1,53 +1,78 @@
 package jit
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
+	"slices"
 	"sync"
-
-	"github.com/tosvm/tosvm/internal/amd64"
-	"github.com/tosvm/tosvm/internal/vm"
-	"github.com/tosvm/tosvm/jit/internal/abi"
-	"github.com/tosvm/tosvm/jit/internal/baseline"
 )
 
-// queue holds the methods that wait for the compiler. A goroutine runs while there are any.
+// queue holds the methods that wait for a compiler. A goroutine runs while there are any.
+// It serves the baseline compiler first, and then the method that has most often been found hot.
 type queue struct {
 	mu               sync.Mutex
-	waiting          []*method
+	baseline         []*method
+	optimizing       []request
 	running, stopped bool
 	done             sync.WaitGroup
 }
 
+// request asks for an optimization at a pc.
+type request struct {
+	*method
+	pc int
+}
+
 // request has a method compiled, unless that is under way.
 func (e *Engine) request(m *method) {
-	if !m.wanted.CompareAndSwap(false, true) {
-		return
-	}
-	if e.options.Threshold >= 0 {
+	switch {
+	case !m.wanted.CompareAndSwap(false, true):
+	case e.options.Threshold >= 0:
 		e.compile(m)
-		return
+	default:
+		e.enqueue(func(q *queue) { q.baseline = append(q.baseline, m) })
 	}
+}
+
+// requestOptimization is request for the optimizing tier.
+func (e *Engine) requestOptimization(m *method, pc int) {
+	switch {
+	case !m.queued.CompareAndSwap(false, true):
+	case e.options.Threshold >= 0:
+		e.optimize(m, pc)
+	default:
+		e.enqueue(func(q *queue) { q.optimizing = append(q.optimizing, request{m, pc}) })
+	}
+}
+
+func (e *Engine) enqueue(add func(*queue)) {
 	q := &e.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.waiting = append(q.waiting, m); !q.running && !q.stopped {
+	if add(q); !q.running && !q.stopped {
 		q.running = true
 		q.done.Go(func() {
-			for m := q.next(); m != nil; m = q.next() {
-				e.compile(m)
+			for work := e.next(); work != nil; work = e.next() {
+				work()
 			}
 		})
 	}
 }
 
-func (q *queue) next() (m *method) {
+func (e *Engine) next() func() {
+	q := &e.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.running = len(q.waiting) > 0 && !q.stopped; q.running {
-		m, q.waiting = q.waiting[0], q.waiting[1:]
+	if q.running = len(q.baseline)+len(q.optimizing) > 0 && !q.stopped; !q.running {
+		return nil
 	}
-	return m
+	if len(q.baseline) > 0 {
+		m := q.baseline[0]
+		q.baseline[0], q.baseline = nil, q.baseline[1:]
+		return func() { e.compile(m) }
+	}
+	r := slices.MaxFunc(q.optimizing, func(a, b request) int { return cmp.Compare(a.urgency.Load(), b.urgency.Load()) })
+	q.optimizing = slices.DeleteFunc(q.optimizing, func(other request) bool { return other == r })
+	return func() { e.optimize(r.method, r.pc) }
 }
 
 // Stop ends the work in the background.
@@ -56,45 +81,4 @@ func (e *Engine) Stop() {
 	e.queue.stopped = true
 	e.queue.mu.Unlock()
 	e.queue.done.Wait()
-}
-
-// compile gives a method new code. One that is declined stays wanted, and so is not asked for again.
-func (e *Engine) compile(m *method) {
-	unit, _, err := e.translate(m.Method, false)
-	if err != nil {
-		reason := err.Error()
-		m.declined.Store(&reason)
-		if e.options.Strict && !errors.Is(err, amd64.ErrFull) {
-			_ = e.machine.Halt(fmt.Errorf("strict=on, and the compiler declined %s: %w", m, err)) // threads learn of it at their next poll
-		}
-		return
-	}
-	if e.Placed != nil {
-		e.Placed(m.Method, unit.Address, len(unit.Code))
-	}
-	v := e.newVersion(unit, m.newest.Load())
-	m.misses.Store(0)
-	m.newest.Store(v)
-	m.MachineEntry.Store(unit.Address)
-	m.Entry.Set(v.enter)
-	m.setCount(0)
-	m.wanted.Store(false)
-}
-
-func (e *Engine) translate(m *vm.Method, listing bool) (unit *abi.Unit, marks []baseline.Mark, err error) {
-	e.compiling.Lock()
-	defer e.compiling.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a fault in the compiler: %v", cause)
-		}
-	}()
-	if e.compiler == nil {
-		assembler := amd64.NewAssembler()
-		if e.stubs, err = abi.NewStubs(assembler, e.memory, toGoAddress()); err != nil {
-			return nil, nil, err
-		}
-		e.compiler = baseline.New(e.machine, assembler, e.memory, e.stubs, e.options.Registers)
-	}
-	return e.compiler.Compile(m, listing)
 }

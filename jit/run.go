@@ -33,6 +33,10 @@ func (e *Engine) newVersion(unit *abi.Unit, older *version) *version {
 
 // resumeAfterCall goes on in the newest code that makes the call at a frame's pc. Any version will do.
 func (e *Engine) resumeAfterCall(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+	if fp.Optimized() {
+		s := stopOf(t, fp)
+		return e.run(t, s.code.Address+uintptr(s.Return), fp, cache.Top)
+	}
 	for v := recordOf(vm.MethodOf(fp)).newest.Load(); ; v = v.older {
 		if i, found := find(v.Returns, fp.PC()); found {
 			return e.run(t, v.Address+uintptr(v.Returns[i].Offset), fp, cache.Top)
@@ -54,9 +58,17 @@ func (e *Engine) run(t *vm.Thread, code uintptr, fp frames.Frame, result uint64)
 		fp = vm.PushFrame(fp, frames.Slot(a), callee, &e.afterCall)
 		return fp, vm.Cache{}, t.EntryOf(fp, callee)
 	case abi.Detour:
-		return t.Detour.Frame, vm.Cache{}, t.Detour.Label
+		return t.Detour.Frame, t.Detour.Cache, t.Detour.Label
+	case abi.Invalid:
+		s := stopOf(t, fp)
+		t.StopAt(fp)
+		return s.deoptimize(a)
 	}
-	return throw(t, fp, abi.Exit(exit), uint32(frames.CompiledPC(int(uint16(exit>>8)))), heap.Ref(a), uint32(b))
+	pc := uint32(frames.CompiledPC(int(uint16(exit >> 8))))
+	if exit&abi.PCIsSet != 0 {
+		pc = frames.OptimizedPC(fp.Stop())
+	}
+	return throw(t, fp, abi.Exit(exit), pc, heap.Ref(a), uint32(b))
 }
 
 func throw(t *vm.Thread, fp frames.Frame, exit abi.Exit, pc uint32, a heap.Ref, b uint32) (frames.Frame, vm.Cache, *vm.Label) {

@@ -115,6 +115,32 @@ func (a *Assembler) Bind(l Label) { a.last.Link, a.last = l.p, l.p }
 // Here returns a label before the next instruction.
 func (a *Assembler) Here() Label { return Label{a.add(obj.ANOP)} }
 
+// Insert emits code at a label that is bound.
+func (a *Assembler) Insert(at Label, emit func()) {
+	last, rest := a.last, at.p.Link
+	a.last = at.p
+	emit()
+	if a.last.Link = rest; rest != nil {
+		a.last = last
+	}
+}
+
+// Pad emits bytes that trap.
+func (a *Assembler) Pad(bytes int) {
+	for range bytes {
+		a.Do(x86.ABYTE, Imm(0xcc), None)
+	}
+}
+
+// JumpSize is the bytes that PatchJump writes.
+const JumpSize = 5
+
+// PatchJump turns the start of some code, which lies at an address and which no thread is running, into a jump.
+func PatchJump(code []byte, address, target uintptr) {
+	code[0] = 0xe9
+	binary.LittleEndian.PutUint32(code[1:], uint32(target-(address+JumpSize)))
+}
+
 // Jump emits JMP or a conditional jump.
 func (a *Assembler) Jump(op Op, to Label) {
 	p := a.add(op)

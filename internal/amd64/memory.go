@@ -12,7 +12,8 @@ import (
 // ErrFull reports that a Memory has no room left.
 var ErrFull = errors.New("the memory for machine code is full")
 
-const alignment = 32
+// Alignment is that of each piece of code.
+const Alignment = 64
 
 // Memory holds code. It is one file in memory, mapped once to write and once to execute.
 type Memory struct {
@@ -20,6 +21,7 @@ type Memory struct {
 
 	mu   sync.Mutex
 	used int
+	free map[int][]int // the starts of freed pieces, by their size
 }
 
 // NewMemory reserves size bytes, which cost nothing until they are used.
@@ -28,7 +30,7 @@ func NewMemory(size int) (*Memory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a file for machine code: %w", err)
 	}
-	m := new(Memory)
+	m := &Memory{free: map[int][]int{}}
 	if err = unix.Ftruncate(file, int64(size)); err == nil {
 		m.writable, err = unix.Mmap(file, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 	}
@@ -65,12 +67,25 @@ func (m *Memory) Start() uintptr { return uintptr(unsafe.Pointer(&m.executable[0
 func (m *Memory) take(size int) (uintptr, []byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	start := m.used
-	if size > len(m.writable)-start {
+	start, room := m.used, roomFor(size)
+	switch freed := m.free[room]; {
+	case len(freed) > 0:
+		start, m.free[room] = freed[len(freed)-1], freed[:len(freed)-1]
+	case size > len(m.writable)-start:
 		return 0, nil, ErrFull
+	default:
+		m.used += room
 	}
-	m.used += (size + alignment - 1) &^ (alignment - 1)
 	return m.Start() + uintptr(start), m.writable[start : start+size : start+size], nil
+}
+
+func roomFor(size int) int { return (size + Alignment - 1) &^ (Alignment - 1) }
+
+// Free lets other code of the same size take the place of some that no thread can reach.
+func (m *Memory) Free(address uintptr, code []byte) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.free[roomFor(len(code))] = append(m.free[roomFor(len(code))], int(address-m.Start()))
 }
 
 // Close unmaps the code.

@@ -35,6 +35,12 @@ const (
 	X2
 )
 
+// The wide forms of X0 and X1.
+const (
+	Y0 = X0 + 16 + iota
+	Y1
+)
+
 const (
 	memory    Operand = 1 << 24
 	immediate Operand = 1 << 25
@@ -69,6 +75,8 @@ func (o Operand) register() int16 {
 	switch r := o & 0xff; {
 	case r == None:
 		return 0
+	case r >= Y0:
+		return x86.REG_Y0 + int16(r-Y0)
 	case r >= X0:
 		return x86.REG_X0 + int16(r-X0)
 	default:

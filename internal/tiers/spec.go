@@ -20,6 +20,8 @@ type Spec struct {
 	Super, Strict bool
 	// Threshold is negative where the key is not given.
 	Threshold int
+	// Optimization has the keys of opt: its passes, and deopt-stress.
+	Optimization jit.Optimization
 	// Strategy is set for an engine of the user's own.
 	Strategy strategy.Strategy
 }
@@ -38,6 +40,7 @@ func kinds() []kind {
 		{Spec{Name: "closure", Registers: 1, Super: true}, []string{"tos", "super"}, 2},
 		{Spec{Name: "threaded", Registers: 1, Super: true}, []string{"tos", "super"}, 2},
 		{Spec{Name: "jit", Registers: jit.MaxRegisters, Threshold: -1}, []string{"tos", "threshold", "strict"}, jit.MaxRegisters},
+		{Spec{Name: "opt", Threshold: -1}, append([]string{"threshold", "strict", "deopt-stress"}, jit.Passes()...), 0},
 	}
 }
 
@@ -78,14 +81,27 @@ func (k kind) parse(settings []string) (s Spec, err error) {
 			s.Threshold, err = number(value, math.MaxInt32)
 		case key == "super":
 			s.Super, err = onOrOff(value)
-		default:
+		case key == "strict":
 			s.Strict, err = onOrOff(value)
+		case key == "deopt-stress":
+			s.Optimization.Stress, err = number(value, math.MaxInt32)
+		default:
+			err = s.setPass(key, value)
 		}
 		if err != nil {
 			return Spec{}, fmt.Errorf("the key %s of the engine %s %w, not %q", key, s.Name, err, value)
 		}
 	}
 	return s, nil
+}
+
+func (s *Spec) setPass(name, value string) error {
+	on, err := onOrOff(value)
+	bit := uint16(1) << slices.Index(jit.Passes(), name)
+	if s.Optimization.Off |= bit; on {
+		s.Optimization.Off &^= bit
+	}
+	return err
 }
 
 func number(text string, most int) (int, error) {
@@ -112,8 +128,19 @@ func (s Spec) String() string {
 			super = "on"
 		}
 		return fmt.Sprintf("%s,tos=%d,super=%s", s.Name, s.Registers, super)
-	case "jit":
-		text := fmt.Sprintf("jit,tos=%d", s.Registers)
+	case "jit", "opt":
+		text := s.Name
+		if s.Name == "jit" {
+			text += fmt.Sprintf(",tos=%d", s.Registers)
+		}
+		for i, pass := range jit.Passes() {
+			if s.Optimization.Off&(1<<i) != 0 {
+				text += "," + pass + "=off"
+			}
+		}
+		if s.Optimization.Stress > 0 {
+			text += fmt.Sprintf(",deopt-stress=%d", s.Optimization.Stress)
+		}
 		if s.Threshold >= 0 {
 			text += fmt.Sprintf(",threshold=%d", s.Threshold)
 		}
@@ -128,7 +155,7 @@ func (s Spec) String() string {
 // All returns every combination of the factors that this machine can run, and the strategies.
 func All(strategies ...strategy.Strategy) (specs []Spec) {
 	for _, k := range kindsWith(strategies) {
-		for registers := 0; registers <= k.maxRegisters && (k.defaults.Name != "jit" || jit.Supported); registers++ {
+		for registers := 0; registers <= k.maxRegisters && (!k.defaults.Compiles() || jit.Supported); registers++ {
 			s := k.defaults
 			s.Registers = registers
 			if s.Super {

@@ -31,8 +31,12 @@ func (s Spec) Install(machine *vm.VM, probe Probe) (t *Tiers, err error) {
 	switch s.Name {
 	case "switch", "table":
 		machine.Engine = t.Interpreter
-	case "jit":
-		t.Compiler, err = jit.New(machine, jit.Options{Registers: s.Registers, Threshold: s.Threshold, Strict: s.Strict, Fallback: t.Interpreter})
+	case "jit", "opt":
+		options := jit.Options{Registers: s.Registers, Threshold: s.Threshold, Strict: s.Strict, Fallback: t.Interpreter}
+		if s.Name == "opt" {
+			options.Registers, options.Optimize = jit.MaxRegisters, &s.Optimization
+		}
+		t.Compiler, err = jit.New(machine, options)
 		if err != nil && !s.Strict {
 			_, _ = fmt.Fprintf(machine.Stderr, "tosvm: running threaded: %v\n", err) // there is nowhere else to say it
 			return Spec{Name: "threaded", Registers: 1, Super: true}.Install(machine, probe)
@@ -69,6 +73,9 @@ func (t *Tiers) Stats() (stats Stats) {
 	switch {
 	case t.Compiler != nil:
 		stats.Tiers = []Tier{{Name: "switch"}, {Name: "threaded"}, {Name: "jit"}}
+		if t.spec.Name == "opt" {
+			stats.Tiers = append(stats.Tiers, Tier{Name: "opt"})
+		}
 	case t.Threaded != nil || t.spec.Strategy != nil:
 		stats.Tiers = []Tier{{Name: "switch"}, {Name: t.spec.Name}}
 	default:
@@ -84,10 +91,13 @@ func (t *Tiers) Stats() (stats Stats) {
 
 func (s *Stats) add(m *vm.Method) {
 	compiled, reason := jit.Status(m)
+	optimized, refusal := jit.Optimized(m)
 	tier := 0
 	switch {
+	case optimized && refusal == "":
+		tier = 3
 	case compiled:
-		tier = 2
+		tier, reason = 2, refusal
 	case threaded.Runs(m) || hostedRuns(m):
 		tier = 1
 	case interp.Runs(m):

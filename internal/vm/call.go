@@ -96,15 +96,12 @@ func (t *Thread) Call(m *Method, args ...Value) (Value, error) {
 	}
 }
 
-// frameEnd returns the slot past the operands of one of the method's frames.
-func (m *Method) frameEnd() frames.Slot { return frames.Operand(m.Body().MaxStack) }
-
 // pushEntry writes a frame that marks an entry from Go.
 func (t *Thread) pushEntry() (frames.Frame, error) {
 	// The frame below may be in the middle of an instruction, so all its operands stay.
 	distance := frames.Slot(entryCost)
-	if caller := MethodOf(t.frame); caller != nil {
-		distance += caller.frameEnd()
+	if MethodOf(t.frame) != nil {
+		distance += frameEnd(t.frame)
 	}
 	entry := t.frame.Shift(distance)
 	if t.entries >= maxEntries || entry.Address() > t.stack.Limit() {

@@ -56,6 +56,9 @@ type Class struct {
 	byName       map[[2]string]*Method        // only for classes with very many methods
 	fieldsByName map[[2]string]*Field         // likewise
 
+	scanFinals   sync.Once
+	resetsFinals bool
+
 	state       atomic.Uint32
 	initializer atomic.Pointer[Thread]
 	mu          sync.Mutex

@@ -131,7 +131,11 @@ func visitFrames(top, floor frames.Frame, visit func(*heap.Ref)) {
 		if fp.Abandoned() {
 			end = fp.Address()
 		}
-		m.visitFrame(fp, end, visit)
+		if fp.Optimized() {
+			visitOptimized(fp, visit)
+		} else {
+			m.visitFrame(fp, end, visit)
+		}
 		// The caller's topmost operands have become this frame's locals.
 		end = fp.Shift(-m.Span).Address()
 	}

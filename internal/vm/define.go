@@ -84,6 +84,7 @@ func (t *Thread) define(d Definition, arena *heap.Arena) (*Class, error) {
 	if err := c.layOut(); err != nil {
 		return nil, err
 	}
+	t.noteOverrides(c)
 	if c.Domain, err = c.Keep(d.Domain); err != nil {
 		return nil, err
 	}

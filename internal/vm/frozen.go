@@ -67,7 +67,7 @@ func (t *Thread) freeze(why suspension) error {
 	})
 	t.scratchRoots = roots
 	classes := mortalClasses(top, entry)
-	count, size := len(roots)+len(t.locks)-t.mount.locks+len(classes), int(entry.SlotOf(top)+MethodOf(top).frameEnd())
+	count, size := len(roots)+len(t.locks)-t.mount.locks+len(classes), int(entry.SlotOf(top)+frameEnd(top))
 	chunk, content, err := t.newChunk(count, frozenPrefix(count)+size)
 	if err != nil {
 		return err

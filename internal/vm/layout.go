@@ -78,6 +78,7 @@ func (m *Method) setUp(c *Class, member *classfile.Member) {
 	m.Span = -frames.Local(0, locals)
 	m.Entry.Set(c.vm.enterNew)
 	m.MachineEntry.Store(c.vm.FirstMachineEntry)
+	m.RegisterEntry.Store(c.vm.FirstRegisterEntry)
 }
 
 // makeVTable lists the methods of classes that a receiver can override. Methods

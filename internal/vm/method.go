@@ -19,12 +19,15 @@ type Method struct {
 	Entry Label
 	// MachineEntry is where compiled code calls the method.
 	MachineEntry atomic.Uintptr
+	// RegisterEntry is where optimized code does, with the first arguments in registers.
+	RegisterEntry atomic.Uintptr
 	// Span is the distance from the method's first local to its frame.
 	Span frames.Slot
 	// VIndex is the method's place in vtables, or -1.
 	VIndex int32
 	// SwitchCode locates the switch interpreter's copy of the code, if it may enter that directly.
 	SwitchCode atomic.Uint32
+	overrides  atomic.Uint32
 	*classfile.Member
 	Class *Class
 	body  atomic.Pointer[Body]
@@ -34,9 +37,10 @@ type Method struct {
 
 // Offsets in a Method, for machine code.
 const (
-	MethodMachineEntry = unsafe.Offsetof(Method{}.MachineEntry)
-	MethodSpan         = unsafe.Offsetof(Method{}.Span)
-	MethodVIndex       = unsafe.Offsetof(Method{}.VIndex)
+	MethodMachineEntry  = unsafe.Offsetof(Method{}.MachineEntry)
+	MethodRegisterEntry = unsafe.Offsetof(Method{}.RegisterEntry)
+	MethodSpan          = unsafe.Offsetof(Method{}.Span)
+	MethodVIndex        = unsafe.Offsetof(Method{}.VIndex)
 )
 
 // Body is what is worked out about a method once it is used.

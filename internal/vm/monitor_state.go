@@ -1,7 +1,5 @@
 package vm
 
-import "slices"
-
 // HeldMonitor is a monitor that a thread holds, and the depth of the frame that
 // took it among those that Stack yields.
 type HeldMonitor struct {
@@ -20,12 +18,14 @@ type MonitorState struct {
 
 // MonitorsOf describes a thread while the world is stopped.
 func (t *Thread) MonitorsOf(other *Thread) (state MonitorState) {
-	depth := 0
+	depth, locks := 0, other.locks
 	for site := range other.Stack() {
-		for _, entry := range slices.Backward(other.locks) {
-			if entry.frame&^reentered == uint32(site.Frame.Address()) {
-				state.Held = append(state.Held, HeldMonitor{t.Handle(entry.object), depth})
+		for n := 0; len(locks) > 0 && (site.scope == nil || n < int(site.scope.Taken)); n++ {
+			entry := locks[len(locks)-1]
+			if entry.frame&^reentered != uint32(site.Frame.Address()) {
+				break
 			}
+			state.Held, locks = append(state.Held, HeldMonitor{t.Handle(entry.object), depth}), locks[:len(locks)-1]
 		}
 		depth++
 	}

@@ -254,6 +254,17 @@ func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, Cache, *Label)
 		fp.Abandon()
 		t.frame = fp
 		err = t.materialize(err)
+		if fp.Optimized() {
+			var landing *Label
+			if fp, landing, err = t.unwindOptimized(fp, err); landing != nil {
+				thrown := uint64(t.pending)
+				t.pending = 0
+				return fp, Cache{Top: thrown}, landing
+			} else if fp.Optimized() {
+				continue
+			}
+			fp.Abandon()
+		}
 		m := MethodOf(fp)
 		if m == nil {
 			if !errors.Is(err, ErrThrown) {

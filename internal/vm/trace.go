@@ -19,6 +19,7 @@ type Site struct {
 	Method *Method
 	PC     int
 	Frame  frames.Frame
+	scope  *Scope // set if the frame is optimized, and so may be that of other sites too
 }
 
 func (s Site) String() string {
@@ -61,8 +62,16 @@ func (t *Thread) floor() frames.Frame {
 func sitesBetween(top, floor frames.Frame) iter.Seq[Site] {
 	return func(yield func(Site) bool) {
 		for fp := top; fp != floor; fp = fp.Caller() {
-			if m := MethodOf(fp); m != nil && !yield(Site{m, fp.PC() % entryPC, fp}) {
-				return
+			if m := MethodOf(fp); !fp.Optimized() {
+				if m != nil && !yield(Site{Method: m, PC: fp.PC() % entryPC, Frame: fp}) {
+					return
+				}
+				continue
+			}
+			for scope := mapOf(fp).Scope; scope != nil; scope = scope.Caller {
+				if !yield(Site{scope.Method, int(scope.PC), fp, scope}) {
+					return
+				}
 			}
 		}
 	}

@@ -73,10 +73,11 @@ type VM struct {
 	Image   *jimage.Image
 	Boot    *Loader
 	Release Release
-	// Engine and FirstMachineEntry are set before the VM starts. The latter is
+	// These are set before the VM starts. The entries are
 	// where compiled code calls a method that has no code of its own.
-	Engine            Engine
-	FirstMachineEntry uintptr
+	Engine                                Engine
+	Optimizer                             Optimizer
+	FirstMachineEntry, FirstRegisterEntry uintptr
 	// Unloaded, if set before the VM starts, is told the methods of the classes that a
 	// collection has found dead, while the world is stopped. None of them can run again.
 	Unloaded func(dead []*Method)

@@ -39,6 +39,7 @@ const (
 	Returned  Exit = iota // the result is in CX
 	Interpret             // a call of the method in SI, whose first argument's slot is in CX
 	Detour                // a call-out has said where to go on
+	Invalid               // a call has returned, with its result in CX, to optimized code that is no longer valid
 	ThrowNull
 	ThrowIndex
 	ThrowDivide
@@ -51,6 +52,12 @@ const (
 // At returns what AX holds for an exit at a pc.
 func (e Exit) At(pc uint16) x.Operand { return x.Imm(int(e) | int(pc)<<8) }
 
+// PCIsSet lies in AX in place of a pc.
+const PCIsSet = 1 << 24
+
+// Optimized returns what AX holds for an exit from a frame whose pc is set.
+func (e Exit) Optimized() x.Operand { return x.Imm(int(e) | PCIsSet) }
+
 // Call is what a call-out is for. It lies in AX, with arguments in CX and DX, and a [Site] in SI.
 // The result comes back in AX.
 type Call uint8
@@ -60,6 +67,7 @@ const (
 	IsInstance Call = iota
 	Unlock
 	UnlockFrame
+	Select
 	Remainder
 	Native
 	Admit
@@ -71,6 +79,8 @@ const (
 	Dispatch
 	Forward
 	Perform
+	Hot     // a profile's budget has run out
+	Stopped // an optimized frame is at a [Stop]
 )
 
 // Site is what a call-out needs to know of its step.

@@ -22,6 +22,22 @@ type Stubs struct {
 	Lock uintptr
 	// Unlock releases the monitor of the object in CX, and clears the zero flag if the frame held it.
 	Unlock uintptr
+	// Spread is the register entry of a method without optimized code.
+	Spread uintptr
+	// Aside calls out for the [Stop] whose pc is in AX, below the slot at which the registers are to be saved.
+	Aside uintptr
+	// Invalid is where the calls of code that is no longer valid return to.
+	Invalid uintptr
+	// Find returns the method that the selector in DX picks for the object in CX, or 0.
+	Find uintptr
+	// SeeClass counts the class in AX in the rows of a profile at DX.
+	SeeClass uintptr
+	Routines [routineCount]uintptr
+}
+
+// FirstEntries returns the addresses that Interpret and Spread will have.
+func FirstEntries(memory *x.Memory) (machine, register uintptr) {
+	return memory.Start(), memory.Start() + x.Alignment
 }
 
 // The parts of the thread's lock stack.
@@ -54,19 +70,43 @@ func PushFrame(a *x.Assembler) {
 	a.Do(x.MOVQ, x.CX, distance)
 }
 
-// NewStubs makes the stubs. Interpret is the first code in the memory. ToGo is the trampoline's way out.
+// PopFrame emits the return of a method with a span.
+func PopFrame(a *x.Assembler, span frames.Slot) {
+	_, returnAddress, _, _ := Header()
+	a.Do(x.PUSHQ, returnAddress, x.None)
+	a.Do(x.MOVQ, Frame, x.DX)
+	a.Do(x.SUBQ, x.Imm(span), Frame)
+	a.Plain(x.RET)
+}
+
+// EmitPoll emits a jump if the VM or Go wants the thread to stop, or if its frame is past the limit.
+func EmitPoll(a *x.Assembler, slow x.Label) {
+	a.Do(x.CMPQ, Frame, x.Mem(Thread, vm.ThreadLimit))
+	a.Jump(x.JHI, slow)
+	a.Do(x.CMPQ, x.Mem(Goroutine, StackGuard), x.Imm(Preempt))
+	a.Jump(x.JEQ, slow)
+}
+
+// NewStubs makes the stubs, as the first code in the memory. ToGo is the trampoline's way out.
 func NewStubs(a *x.Assembler, memory *x.Memory, toGo uintptr) (*Stubs, error) {
 	s := new(Stubs)
-	for _, stub := range []struct {
+	type stub struct {
 		address *uintptr
 		emit    func(*x.Assembler)
-	}{
-		{&s.Interpret, emitInterpret}, {&s.Return, emitReturn},
+	}
+	stubs := []stub{
+		{&s.Interpret, emitInterpret}, {&s.Spread, emitSpread}, {&s.Return, emitReturn},
 		{&s.Native, func(a *x.Assembler) { emitNative(a, toGo) }},
 		{&s.Stop, func(a *x.Assembler) { emitStop(a, toGo) }},
 		{&s.Leaf, func(a *x.Assembler) { emitLeaf(a, toGo) }},
 		{&s.IsInstance, s.emitIsInstance}, {&s.Lock, emitLock}, {&s.Unlock, s.emitUnlock},
-	} {
+		{&s.Aside, func(a *x.Assembler) { emitAside(a, toGo) }},
+		{&s.Invalid, emitInvalid}, {&s.Find, s.emitFind}, {&s.SeeClass, emitSeeClass},
+	}
+	for i, emit := range routines {
+		stubs = append(stubs, stub{&s.Routines[i], emit})
+	}
+	for _, stub := range stubs {
 		a.Reset()
 		stub.emit(a)
 		var err error

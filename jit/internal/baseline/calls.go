@@ -29,6 +29,7 @@ func (c *Compiler) prologue() (body x.Label) {
 		c.poll(abi.Site{Call: abi.Admit})
 	}
 	body = c.Here()
+	c.profileEntry()
 	if c.method.Synchronized() {
 		if c.method.IsStatic() {
 			c.Do(x.MOVL, x.Mem(abi.Heap, c.method.Class.MirrorCell()), x.CX)
@@ -45,11 +46,7 @@ func (c *Compiler) leave(s *tos.Step) {
 	if s.In[0].Kind != 0 {
 		c.move(s.In[0].Kind, c.peek(&s.In[0], x.AX), x.AX)
 	}
-	_, returnAddress, _, _ := abi.Header()
-	c.Do(x.PUSHQ, returnAddress, x.None)
-	c.Do(x.MOVQ, abi.Frame, x.DX)
-	c.Do(x.SUBQ, x.Imm(c.method.Span), abi.Frame)
-	c.Plain(x.RET)
+	abi.PopFrame(c.Assembler, c.method.Span)
 }
 
 // enter calls the method in AX, whose result comes back there.

@@ -14,12 +14,16 @@ import (
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/jit/internal/abi"
+	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/tos"
 )
 
 // Compiler compiles one method at a time, and reuses its memory.
 type Compiler struct {
 	*x.Assembler
+	// CallWeight is what a call takes from a profile's budget.
+	CallWeight int
+
 	machine *vm.VM
 	memory  *x.Memory
 	stubs   *abi.Stubs
@@ -27,6 +31,7 @@ type Compiler struct {
 
 	method   *vm.Method
 	unit     *abi.Unit
+	profile  *profile.Profile
 	leaders  []bool // by pc
 	blockAt  []*block
 	blocks   []*block
@@ -69,9 +74,10 @@ func New(machine *vm.VM, assembler *x.Assembler, memory *x.Memory, stubs *abi.St
 	return c
 }
 
-// Compile compiles a method without subroutines. With listing it also says where each step lies.
-func (c *Compiler) Compile(m *vm.Method, listing bool) (*abi.Unit, []Mark, error) {
+// Compile compiles a method without subroutines, which fills in a profile if there is one. With listing it also says where each step lies.
+func (c *Compiler) Compile(m *vm.Method, p *profile.Profile, listing bool) (*abi.Unit, []Mark, error) {
 	c.Reset()
+	c.profile = p
 	c.method, c.unit, c.listing, c.marks = m, new(abi.Unit), listing, nil
 	c.faults, c.later, c.entries, c.returns, c.tables = c.faults[:0], c.later[:0], c.entries[:0], c.returns[:0], c.tables[:0]
 	c.findBlocks()
@@ -151,15 +157,18 @@ func (c *Compiler) block(b *block) {
 		c.mark(&tos.Step{Op: bytecode.Poll, At: b.from})
 		c.poll(abi.Site{Call: abi.Poll, At: b.from})
 	}
+	c.profileBlock(b)
 	for i := b.first; i < b.end; i++ {
 		s := &c.steps[i]
 		c.clock++
 		c.mark(s)
-		if i+1 < b.end && c.compareAndBranch(s, &c.steps[i+1]) {
+		c.profileClass(s)
+		if c.profileBranch(s, false); i+1 < b.end && c.compareAndBranch(s, &c.steps[i+1]) {
 			i++
 		} else {
 			c.step(s)
 		}
+		c.profileBranch(&c.steps[i], true)
 	}
 }
 

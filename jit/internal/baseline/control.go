@@ -5,7 +5,6 @@ import (
 
 	x "github.com/tosvm/tosvm/internal/amd64"
 	"github.com/tosvm/tosvm/internal/bytecode"
-	"github.com/tosvm/tosvm/internal/vm"
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	"github.com/tosvm/tosvm/tos"
 )
@@ -13,10 +12,7 @@ import (
 // poll calls out if the VM or Go wants the thread to stop, or if its frame is past the limit.
 func (c *Compiler) poll(site abi.Site) {
 	slow := c.NewLabel()
-	c.Do(x.CMPQ, abi.Frame, x.Mem(abi.Thread, vm.ThreadLimit))
-	c.Jump(x.JHI, slow)
-	c.Do(x.CMPQ, x.Mem(abi.Goroutine, abi.StackGuard), x.Imm(abi.Preempt))
-	c.Jump(x.JEQ, slow)
+	abi.EmitPoll(c.Assembler, slow)
 	c.stopAside(slow, site)
 }
 
@@ -100,6 +96,7 @@ func (c *Compiler) compareAndBranch(s, branch *tos.Step) bool {
 		return false
 	}
 	c.mark(branch)
+	c.profileBranch(branch, false)
 	jump := conditions[branch.Op-bytecode.Ifeq]
 	if s.Op == bytecode.Lcmp {
 		c.compare(s)

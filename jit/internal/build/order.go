@@ -1,0 +1,104 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/tosvm/tosvm/internal/bytecode"
+)
+
+const irreducible = "it has a loop with two ways in"
+
+// maxCopies bounds how many loops around the entry are told apart.
+const maxCopies = 3
+
+// node is a span at its place in the order of building.
+//
+// Where code is entered in the middle of nested loops, the rest of each outer
+// turn is a copy of its own, so that the loops keep their shape. Floor is the
+// lowest pc that has been jumped back to, which tells the copies apart.
+type node struct {
+	*span
+	floor, copies int
+	index         int
+	succs, preds  []*node
+	// changed is the locals that a loop writes, if the node is its header.
+	changed bitset
+}
+
+// succAt returns the successor or handler at a pc.
+func (n *node) succAt(pc int) *node {
+	return n.succs[slices.IndexFunc(n.succs, func(succ *node) bool { return succ.pc() == pc })]
+}
+
+// throws reports whether the graph can have an edge to one of the span's handlers.
+func (s *span) throws() bool {
+	return slices.ContainsFunc(s.instructions, func(in bytecode.Instruction) bool {
+		return in.Op.Def().Traits.Has(bytecode.Throws) && in.Op != bytecode.Monitorexit
+	})
+}
+
+// orderFrom returns the nodes so that each follows its predecessors, apart from
+// a loop's ways back, or nil if the loops have no such order.
+func (o *outline) orderFrom(pc int) (order []*node) {
+	type key struct {
+		*span
+		floor int
+	}
+	nodes := make(map[key]*node, len(o.spans))
+	var visit func(s *span, floor, copies int) *node
+	visit = func(s *span, floor, copies int) *node {
+		if s.pc() < floor && copies < maxCopies {
+			floor, copies = s.pc(), copies+1
+		}
+		n := nodes[key{s, floor}]
+		if n != nil {
+			return n
+		}
+		n = &node{span: s, floor: floor, copies: copies}
+		nodes[key{s, floor}] = n
+		succs := s.succs
+		if s.throws() {
+			succs = slices.Concat(succs, s.handlers)
+		}
+		for _, next := range slices.Backward(succs) {
+			succ := visit(next, floor, copies)
+			n.succs, succ.preds = append(n.succs, succ), append(succ.preds, n)
+		}
+		order = append(order, n)
+		return n
+	}
+	visit(o.spans[slices.IndexFunc(o.spans, func(s *span) bool { return s.pc() == pc })], pc, 0)
+	slices.Reverse(order)
+	for i, n := range order {
+		n.index = i
+	}
+	inLoop := make([]*node, len(order))
+	for _, n := range order {
+		if !o.findLoop(n, inLoop) {
+			return nil
+		}
+	}
+	return order
+}
+
+// findLoop walks back from a node's ways back, if it has any. It reports whether they all start from the node.
+func (o *outline) findLoop(header *node, inLoop []*node) bool {
+	var work []*node
+	for _, pred := range header.preds {
+		if pred.index >= header.index {
+			work, header.changed = append(work, pred), slices.Clone(header.stores)
+		}
+	}
+	inLoop[header.index] = header
+	for len(work) > 0 {
+		n := work[len(work)-1]
+		if work = work[:len(work)-1]; n.index < header.index {
+			return false
+		}
+		if inLoop[n.index] != header {
+			inLoop[n.index], work = header, append(work, n.preds...)
+			header.changed.addAll(n.stores)
+		}
+	}
+	return true
+}

@@ -1,0 +1,42 @@
+package profile
+
+import (
+	"math/bits"
+	"strings"
+)
+
+// Trap is a set of the ways in which a guess can fail.
+type Trap uint8
+
+// The traps. The empty set stands for leaving optimized code without having learnt anything.
+const (
+	Unreached Trap = 1 << iota // a branch went the way that it never had
+	Unlinked                   // an instruction ran for the first time
+	Class                      // an object had a class that was not seen before
+	Fault                      // a null, range, cast, store or zero check failed
+	Exception                  // a call threw to a handler
+	Predicate                  // a check that was moved before a loop failed
+	LongLoop                   // a loop would turn too often to do without its poll
+	Intrinsic                  // the arguments needed the method's own code
+)
+
+func (t Trap) String() string {
+	return strings.Fields("unreached unlinked class fault exception predicate long-loop intrinsic none")[bits.TrailingZeros8(uint8(t))]
+}
+
+// Trapped reports whether any of some traps has been sprung at a pc.
+func (p *Profile) Trapped(pc int, traps Trap) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.traps[uint16(pc)]&traps != 0
+}
+
+// Spring records a trap.
+func (p *Profile) Spring(pc int, trap Trap) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.traps == nil {
+		p.traps = map[uint16]Trap{}
+	}
+	p.traps[uint16(pc)] |= trap
+}
