@@ -54,11 +54,12 @@ func (b *Builder) fieldAccess(op ssa.Op, kind ssa.Kind, field *vm.Field, args ..
 	v := b.f.NewValue(op, kind, args...)
 	v.K, v.Cell, v.Field = int64(field.Offset), ssa.CellOf(field.Descriptor[0]), field
 	// The collector clears a referent, as another thread might.
-	v.Volatile = op == ssa.Load && (field.Flags.Has(classfile.Volatile) || field.Name == "referent" && field.Class.Name == "java/lang/ref/Reference")
+	v.Volatile = op == ssa.Load && (field.Flags.Has(classfile.Volatile) || ssa.Retargeted(field) ||
+ field.Name == "referent" && field.Class.Name == "java/lang/ref/Reference")
 	return b.keep(v)
 }
 
-// knownField returns the content of a static final field, or what a lambda that was made in this graph has captured.
+// knownField returns the content of a static final field, a constant call site's target, or what a lambda that was made in this graph has captured.
 func (b *Builder) knownField(field *vm.Field, object []*ssa.Value) *ssa.Value {
 	c := field.Class
 	switch {
@@ -71,6 +72,12 @@ func (b *Builder) knownField(field *vm.Field, object []*ssa.Value) *ssa.Value {
 		v := b.f.InCell(heap.Cell(field.Offset))
 		ssa.MarkStable(v, field)
 		return v
+	case ssa.Retargeted(field) && object[0].IsConst() && object[0].K != 0 && b.guesses(profile.Class):
+		target := b.f.PeekObject(object[0], int64(field.Offset))
+		if target != nil {
+			b.guard(is(b.fieldAccess(ssa.Load, ssa.Ref, field, object...), ssa.Eq, target), profile.Class)
+		}
+		return target
 	case object[0].Op == ssa.New && c.Hidden && c.Trusted():
 		for _, v := range object[0].Block.Values {
 			if v.Op == ssa.Store && v.Field == field && v.Args[0] == object[0] {

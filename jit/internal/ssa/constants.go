@@ -122,7 +122,7 @@ func (f *Func) PeekObject(object *Value, offset int64) *Value {
 // Settled reports whether a field keeps the value that its constructor gave it.
 // Reflection can change other final fields.
 func Settled(field *vm.Field) bool {
-	if field == nil || field.IsStatic() || !field.Flags.Has(classfile.Final) {
+	if field == nil || field.IsStatic() || !field.Flags.Has(classfile.Final) || Retargeted(field) {
 		return false
 	}
 	c := field.Class
@@ -131,6 +131,11 @@ func Settled(field *vm.Field) bool {
 	}
 	return c.Trusted() && (strings.HasPrefix(c.Name, "java/lang/invoke/") || c.Name == "java/lang/String" ||
 		c.Package() == "java/lang" && c.Super.Name == "java/lang/Number")
+}
+
+// Retargeted reports whether a field is a call site's target, which the runtime sets although it is final.
+func Retargeted(field *vm.Field) bool {
+	return field.Name == "target" && field.Class.Name == "java/lang/invoke/CallSite"
 }
 
 // stable reports whether the JDK promises that a field keeps its first value other than zero, as do the elements of an array in it.
