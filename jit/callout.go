@@ -60,7 +60,7 @@ func callOut(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (
 		result, err = serve(t, fp, site, a)
 	}
 	if err != nil {
-		t.Detour.Frame, t.Detour.Cache, t.Detour.Label = t.Raise(fp, err)
+		t.Detour.Frame, _, t.Detour.Label = t.Raise(fp, err)
 	}
 	return result, err != nil
 }

@@ -55,7 +55,7 @@ func serveOptimized(t *vm.Thread, fp frames.Frame) (result uint64, detour bool) 
 	s := stopOf(t, fp)
 	if s.Op == ssa.Poll && ssa.Phase(s.Scope.Phase) == ssa.Entering {
 		if err := t.Overflow(fp); err != nil {
-			t.Detour.Frame, t.Detour.Cache, t.Detour.Label = t.Raise(fp.Caller(), err)
+			t.Detour.Frame, _, t.Detour.Label = t.Raise(fp.Caller(), err)
 			return 0, true
 		}
 	}
@@ -63,9 +63,9 @@ func serveOptimized(t *vm.Thread, fp frames.Frame) (result uint64, detour bool) 
 	result, goesOn, err := s.serve()
 	switch {
 	case err != nil:
-		t.Detour.Frame, t.Detour.Cache, t.Detour.Label = t.Raise(fp, err)
+		t.Detour.Frame, _, t.Detour.Label = t.Raise(fp, err)
 	case !goesOn || s.code.invalid.Load():
-		t.Detour.Frame, t.Detour.Cache, t.Detour.Label = s.deoptimize(result)
+		t.Detour.Frame, _, t.Detour.Label = s.deoptimize(result)
 	default:
 		return result, false
 	}
@@ -162,8 +162,9 @@ func (s *stopped) deoptimize(result uint64) (frames.Frame, vm.Cache, *vm.Label) 
 		at.Arrival = tos.Calling
 	case kind != bytecode.Void:
 		*top.Word(frames.Operand(int(depthOf(scope)))) = result
+		at.Arrival = tos.Jumping
 	}
-	return top, vm.Cache{Top: result}, s.code.method.engine.threaded.LabelAt(scope.Method, at)
+	return top, vm.Cache{}, s.code.method.engine.threaded.LabelAt(scope.Method, at)
 }
 
 func depthOf(scope *vm.Scope) uint16 { return uint16(int(scope.Slots) - scope.Method.Body().MaxLocals) }
@@ -294,7 +295,7 @@ func (s *stopped) mayCatch(class *vm.Class) bool {
 	return false
 }
 
-func (e *Engine) land(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+func (e *Engine) land(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 	s := stopOf(t, fp)
-	return e.run(t, s.code.Address+uintptr(s.Landing), fp, cache.Top)
+	return e.run(t, s.code.Address+uintptr(s.Landing), fp, uint64(t.TakeThrown()))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tosvm/tosvm/engine/threaded"
 	"github.com/tosvm/tosvm/internal/vm"
+	"github.com/tosvm/tosvm/jit/internal/ssa"
 	"github.com/tosvm/tosvm/tos"
 )
 
@@ -32,4 +33,24 @@ func (e *Engine) Explain(m *vm.Method) ([]Piece, error) {
 		pieces = append(pieces, Piece{mark.Step, unit.Address + mark.Offset, unit.Code[mark.Offset:]})
 	}
 	return pieces, nil
+}
+
+// Form is a method's graph after one of the optimizing tier's steps.
+type Form struct{ Step, Listing string }
+
+// ExplainOptimized optimizes a method on its profile so far, for reading. It returns the
+// form after each step, and the code without its rare paths. No Java thread may be running.
+func (e *Engine) ExplainOptimized(m *vm.Method) (forms []Form, code []byte, err error) {
+	if e.options.Optimize == nil {
+		return nil, nil, nil
+	}
+	record, err := e.adopt(m)
+	if err != nil {
+		return nil, nil, err
+	}
+	unit, _, err := e.translateOptimized(record, atEntry, true, func(step string, f *ssa.Func) { forms = append(forms, Form{step, f.String()}) })
+	if err != nil {
+		return nil, nil, err
+	}
+	return forms, unit.Code[:unit.Size], nil
 }

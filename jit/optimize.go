@@ -53,7 +53,7 @@ type optimizer struct {
 	builder build.Builder
 	emitter emit.Emitter
 	stress  profile.Counter
-	// landing is where a frame catches the throwable in the cache.
+	// landing is where a frame catches the thread's throwable.
 	landing vm.Label
 
 	// installing guards the methods' entries and optimizations, and dependents.

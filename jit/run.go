@@ -58,7 +58,7 @@ func (e *Engine) run(t *vm.Thread, code uintptr, fp frames.Frame, result uint64)
 		fp = vm.PushFrame(fp, frames.Slot(a), callee, &e.afterCall)
 		return fp, vm.Cache{}, t.EntryOf(fp, callee)
 	case abi.Detour:
-		return t.Detour.Frame, t.Detour.Cache, t.Detour.Label
+		return t.Detour.Frame, vm.Cache{}, t.Detour.Label
 	case abi.Invalid:
 		s := stopOf(t, fp)
 		t.StopAt(fp)

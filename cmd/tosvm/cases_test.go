@@ -25,6 +25,9 @@ func enginesToTest(t *testing.T) []string {
 			engines = append(engines, spec.String()+cases.Eager)
 		}
 	}
+	if runtime.GOARCH == "amd64" {
+		engines = append(engines, cases.Hasty+",deopt-stress=100")
+	}
 	seen := map[tiers.Spec]bool{}
 	return slices.DeleteFunc(engines, func(engine string) bool {
 		spec, err := tiers.Parse(engine)

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/cases"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/jasm"
 	"github.com/tosvm/tosvm/internal/tiers"
@@ -52,7 +53,7 @@ func engineSpecs() []string {
 		}
 	}
 	if jit.Supported {
-		specs = append(specs, "jit,threshold=2")
+		specs = append(specs, "jit,threshold=2", cases.Hasty, cases.Hasty+",deopt-stress=7")
 	}
 	return specs
 }

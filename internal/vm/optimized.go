@@ -62,6 +62,12 @@ func (t *Thread) unwindOptimized(fp frames.Frame, err error) (top frames.Frame, 
 	return top, landing, err
 }
 
+// TakeThrown ends the unwinding, where an optimized frame catches. It returns the throwable.
+func (t *Thread) TakeThrown() (thrown heap.Ref) {
+	thrown, t.pending = t.pending, 0
+	return thrown
+}
+
 // Overflow returns the error for a new frame that lies past the stack's limit, or nil.
 func (t *Thread) Overflow(fp frames.Frame) error {
 	if fp.Address() > t.stack.Limit() {

@@ -29,7 +29,6 @@ type Thread struct {
 	// Detour is where compiled code is to go on after a call-out that does not come back.
 	Detour struct {
 		Frame frames.Frame
-		Cache Cache
 		Label *Label
 	}
 

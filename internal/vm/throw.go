@@ -257,9 +257,7 @@ func (t *Thread) Raise(fp frames.Frame, err error) (frames.Frame, Cache, *Label)
 		if fp.Optimized() {
 			var landing *Label
 			if fp, landing, err = t.unwindOptimized(fp, err); landing != nil {
-				thrown := uint64(t.pending)
-				t.pending = 0
-				return fp, Cache{Top: thrown}, landing
+				return fp, Cache{}, landing
 			} else if fp.Optimized() {
 				continue
 			}

@@ -64,7 +64,7 @@ func Explain(w io.Writer, subject Subject, options ExplainOptions) error {
 	for _, line := range append(notes, note) {
 		fmt.Fprintln(&text, line)
 	}
-	fmt.Fprintf(&text, "\n%s\n%s", sideBySide(m, newSources(options.SourcePath, subject), columns), legend)
+	fmt.Fprintf(&text, "\n%s\n%s%s", sideBySide(m, newSources(options.SourcePath, subject), columns), legend, s.explainPasses(m))
 	_, err = io.WriteString(w, text.String())
 	return err
 }

@@ -124,7 +124,7 @@ func (x *stream) poll(t *vm.Thread) {
 	switch {
 	case !t.Watched:
 		return
-	case m == nil || m.IsNative():
+	case m == nil || m.IsNative() || fp.Optimized():
 	case vm.Entering(fp):
 		x.entry(t, fp)
 	case interp.Runs(m):
@@ -173,7 +173,7 @@ func (x *stream) entry(t *vm.Thread, fp frames.Frame) {
 	if code := m.Body().Bytes; len(code) == 0 || m.Body().Intrinsic != bytecode.Nop || len(code) == 5 && bytecode.Op(code[1]) == bytecode.Getfield {
 		return
 	}
-	if from := vm.MethodOf(caller); from != nil && !from.IsNative() {
+	if from := vm.MethodOf(caller); from != nil && !from.IsNative() && !caller.Optimized() {
 		x.add(t, caller, caller.PC(), "a call", caller.SlotOf(fp)-m.Span)
 	}
 	x.add(t, fp, 0, "the entry", 0)

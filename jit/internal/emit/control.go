@@ -9,7 +9,7 @@ import (
 )
 
 // conditions has the jump, the conditional move and the set instruction of each comparison of integers.
-var conditions = map[ssa.Cond]struct{ jump, move, set x.Op }{
+var conditions = [...]struct{ jump, move, set x.Op }{
 	ssa.Eq: {x.JEQ, x.CMOVQEQ, x.SETEQ}, ssa.Ne: {x.JNE, x.CMOVQNE, x.SETNE},
 	ssa.Lt: {x.JLT, x.CMOVQLT, x.SETLT}, ssa.Ge: {x.JGE, x.CMOVQGE, x.SETGE},
 	ssa.Gt: {x.JGT, x.CMOVQGT, x.SETGT}, ssa.Le: {x.JLE, x.CMOVQLE, x.SETLE},

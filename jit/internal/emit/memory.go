@@ -95,7 +95,7 @@ func (e *Emitter) rawAddress(v *ssa.Value) x.Operand {
 func (e *Emitter) write(v *ssa.Value) {
 	last := len(v.Args) - 1
 	content, size := v.Args[last], v.Cell.Size()
-	from, op := e.direct(content), map[int64]x.Op{1: x.MOVB, 2: x.MOVW, 4: x.MOVL, 8: x.MOVQ}[size]
+	from, op := e.direct(content), [...]x.Op{1: x.MOVB, 2: x.MOVW, 4: x.MOVL, 8: x.MOVQ}[size]
 	switch {
 	case from.IsImmediate() && size < 4:
 		from = x.Imm(from.Number() << (32 - 8*size) >> (32 - 8*size))

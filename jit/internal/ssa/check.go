@@ -36,8 +36,8 @@ func (c *checker) require(ok bool, v *Value, otherwise string) {
 }
 
 func (c *checker) edges(b *Block) {
-	want, fixed := map[Op]int{Goto: 1, If: 2, Catch: 2, Return: 0, Deopt: 0, Unreachable: 0}[b.End.Op]
-	c.require(fixed && want == len(b.Succs) || b.End.Op == Switch, b.End, "does not fit its successors")
+	want := [...]int{Goto: 1, If: 2, Switch: len(b.Succs), Catch: 2, Unreachable: 0}[b.End.Op]
+	c.require(b.End.Op >= Goto && want == len(b.Succs), b.End, "does not fit its successors")
 	for i, succ := range b.Succs {
 		c.require(slices.Contains(succ.Preds, b) && slices.Index(b.Succs, succ) == i, b.End, "has an edge that is doubled or not mutual")
 	}
@@ -69,7 +69,7 @@ func (c *checker) value(v *Value) {
 	}
 	v.EachHeld(func(held *Value) {
 		if held.Op == Virtual {
-			c.require(slices.ContainsFunc(v.Objects, func(o Object) bool { return o.Of == held }), v, "does not describe "+held.String())
+			c.require(slices.ContainsFunc(v.Objects, func(o Object) bool { return o.Of == held }), v, "does not describe an object")
 		} else {
 			c.available(held, v, v)
 		}
