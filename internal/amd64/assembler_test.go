@@ -167,11 +167,11 @@ func TestAnInvalidInstructionPanics(t *testing.T) {
 }
 
 func TestMemoryFillsUp(t *testing.T) {
-	a, m := NewAssembler(), newMemory(t, 2*alignment)
+	a, m := NewAssembler(), newMemory(t, 2*Alignment)
 	for i, want := range []error{nil, nil, ErrFull} {
 		a.Reset()
 		a.Plain(RET)
-		if address, _, err := a.Place(m); !errors.Is(err, want) || err == nil && address != m.Start()+uintptr(i*alignment) {
+		if address, _, err := a.Place(m); !errors.Is(err, want) || err == nil && address != m.Start()+uintptr(i*Alignment) {
 			t.Errorf("piece %d is at %#x, with error %v", i, address, err)
 		}
 	}

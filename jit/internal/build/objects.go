@@ -55,7 +55,7 @@ func (b *Builder) fieldAccess(op ssa.Op, kind ssa.Kind, field *vm.Field, args ..
 	v.K, v.Cell, v.Field = int64(field.Offset), ssa.CellOf(field.Descriptor[0]), field
 	// The collector clears a referent, as another thread might.
 	v.Volatile = op == ssa.Load && (field.Flags.Has(classfile.Volatile) || ssa.Retargeted(field) ||
- field.Name == "referent" && field.Class.Name == "java/lang/ref/Reference")
+		field.Name == "referent" && field.Class.Name == "java/lang/ref/Reference")
 	return b.keep(v)
 }
 

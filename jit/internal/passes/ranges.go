@@ -66,12 +66,7 @@ func (c *counted) plus(v *ssa.Value, k int64) *ssa.Value {
 
 // bounds returns as longs the counter's first value, and the furthest with which the body can run.
 func (c *counted) bounds() (first, last *ssa.Value) {
-	k := -c.offset
-	if c.cond == ssa.Lt {
-		k--
-	} else if c.cond == ssa.Gt {
-		k++
-	}
+	k := map[ssa.Cond]int64{ssa.Lt: -1, ssa.Gt: 1}[c.cond] - c.offset
 	return c.widened(c.counter.Args[0]), c.plus(c.widened(c.limit), k)
 }
 
