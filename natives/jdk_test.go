@@ -29,7 +29,7 @@ func nativesOf(t *testing.T, image *jimage.Image, class string) []classfile.Memb
 
 // TestFit holds each Go function to the descriptor of its method, in every JDK that is installed.
 func TestFit(t *testing.T) {
-	table := ForHost(new(host.Host))
+	table := jdkNatives(new(host.Host))
 	defer table.Close()
 	for _, library := range jdktest.Installed(t) {
 		image, err := jimage.Open(library.Modules())

@@ -35,9 +35,11 @@ type VM = bridge.VM
 // error becomes a RuntimeException, and a panic a java.lang.Error.
 func Bind(vm VM, method string, function any) error { return bridge.Of(vm).Bind(method, function) }
 
-func init() { host.JDKNatives = jdkNatives }
+func init() {
+	host.JDKNatives = func(h *host.Host) host.Natives { return jdkNatives(h) }
+}
 
-func jdkNatives(h *host.Host) host.Natives {
+func jdkNatives(h *host.Host) *registry.Table {
 	table := registry.New()
 	lang.Register(table, h)
 	platform.Register(table, h)

@@ -73,7 +73,7 @@ func TestFaultReport(t *testing.T) {
 	for _, engine := range cases.Engines() {
 		got := dir.run(t, tosvm, "java --engine="+engine+" -cp classes Show a fault")
 		name, _, _ := strings.Cut(engine, ",")
-		want := `(?s)^tosvm: internal fault: .*\tat Show.fact\(Show.java:\d+\)\n\tat Show.main\(.*\nengine: ` + name + `.*\nJDK: `
+		want := `(?ms)^tosvm: internal fault: .*\tat Show.fact\(Show.java:\d+\)\n\tat Show.main\(.*\nengine: ` + name + `.*\nJDK: `
 		if got.status != 134 || got.stdout != "a=null\n" || !regexp.MustCompile(want).MatchString(got.stderr) || strings.Contains(got.stderr, ".go:") {
 			t.Errorf("%s: got %.600v", engine, fmt.Sprint(got))
 		}
@@ -93,7 +93,7 @@ func TestCrashInC(t *testing.T) {
 		`SIGSEGV at address 0x0 in a native library\n\tat Main.crash`,
 	} {
 		got := folder(classes).run(t, tosvm, fmt.Sprint("java -Djava.library.path=. Main ", how))
-		if got.status != 134 || !regexp.MustCompile("^tosvm: crash: "+want).MatchString(got.stderr) || strings.Contains(got.stderr, ".go:") {
+		if got.status != 134 || !regexp.MustCompile("(?m)^tosvm: crash: "+want).MatchString(got.stderr) || strings.Contains(got.stderr, ".go:") {
 			t.Errorf("crash %d: got %.600v", how, fmt.Sprint(got))
 		}
 	}

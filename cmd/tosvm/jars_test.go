@@ -122,14 +122,14 @@ func TestHintsForMisnamedClasses(t *testing.T) {
 	t.Parallel()
 	dir := newFolder(t, nil)
 	for line, hint := range map[string]string{
-		"cd classes && java Show.class":             "tosvm Show",
-		"java classes/Show.class":                   "tosvm -cp classes Show",
-		"java classes/shop/Till":                    "tosvm -cp classes shop.Till",
-		"java -cp classes/shop Till":                "tosvm -cp classes shop.Till",
-		"cd classes/shop && java Till":              "tosvm -cp .. shop.Till",
-		"cd classes/shop && java shop.Till":         "tosvm -cp .. shop.Till",
-		"cp classes/shop/Till.class . && java Till": "must be shop/Till.class",
-		"java 'my app.jar'":                         "tosvm -jar 'my app.jar'",
+		"cd classes && java Show.class":                     "tosvm Show",
+		"java classes/Show.class":                           "tosvm -cp classes Show",
+		"java classes/shop/Till":                            "tosvm -cp classes shop.Till",
+		"java -cp classes/shop Till":                        "tosvm -cp classes shop.Till",
+		"cd classes/shop && java Till":                      "tosvm -cp .. shop.Till",
+		"cd classes/shop && java shop.Till":                 "tosvm -cp .. shop.Till",
+		"cp -r classes/shop moved && cd moved && java Till": "must be shop/Till.class",
+		"java 'my app.jar'":                                 "tosvm -jar 'my app.jar'",
 	} {
 		if got := dir.run(t, tosvm, line); got.status != 1 || !strings.Contains(got.stderr, hint) {
 			t.Errorf("%s: got %+v, want the hint %q", line, got, hint)
