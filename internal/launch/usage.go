@@ -12,9 +12,15 @@ else that of the java on PATH, else one in the usual folders.
 Engines:
   --engine=NAME[,KEY=VALUE...]
       switch               interpret the bytecode as it is
-      threaded             run pre-decoded closures; tos=0|1, super=on|off
+      table                the same, through a table of functions
+      closure              call pre-decoded closures from a loop; tos=0|1|2,
+                           super=on|off
+      threaded             closures that call their successors; the same keys
       jit                  threaded, with hot methods compiled to machine code;
-                           threshold=N, strict=on (the default on linux/amd64)
+                           tos=0|1|2|3, threshold=N, strict=on
+      opt                  jit, with the hottest methods optimized; threshold=N,
+                           strict=on, deopt-stress=N, PASS=off
+                           (the default on linux/amd64)
   -Xint                    make no machine code
   -Xcomp                   compile each method at its first call
 

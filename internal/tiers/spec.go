@@ -51,7 +51,7 @@ func Parse(text string, strategies ...strategy.Strategy) (Spec, error) {
 	}
 	if text == "" {
 		if text = "threaded"; jit.Supported {
-			text = "jit"
+			text = "opt"
 		}
 	}
 	words := strings.Split(text, ",")
