@@ -15,6 +15,8 @@ func TestParseFillsInTheDefaults(t *testing.T) {
 		"threaded,tos=0,tos=2":            "threaded,tos=2,super=on",
 		"jit,strict=on,threshold=0,tos=1": "jit,tos=1,threshold=0,strict=on",
 		"jit,tos=0,strict=off":            "jit,tos=0",
+		"opt,licm=off,gvn=off,licm=on":    "opt,gvn=off",
+		"opt,threshold=2,deopt-stress=9":  "opt,deopt-stress=9,threshold=2",
 	} {
 		if s, err := Parse(text); err != nil || s.String() != want {
 			t.Errorf("%q gives %s and error %v, want %s", text, s, err, want)
@@ -32,6 +34,9 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"threaded,tos=3":           `from 0 to 2, not "3"`,
 		"threaded,tos":             `from 0 to 2, not ""`,
 		"closure,super=yes":        `on or off, not "yes"`,
+		"jit,inline=off":           `unknown key "inline"`,
+		"opt,tos=1":                "takes threshold, strict, deopt-stress, inline",
+		"opt,inline=0":             `on or off, not "0"`,
 		"jit,threshold=-1":         `not "-1"`,
 		"jit,threshold=2147483648": "from 0 to 2147483647",
 	} {
@@ -61,6 +66,7 @@ func FuzzSpec(f *testing.F) {
 		f.Add(s.String())
 	}
 	f.Add("")
+	f.Add("opt,escape=off,deopt-stress=3")
 	f.Add("jit, threshold=+7,strict=on")
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := Parse(text)

@@ -26,6 +26,12 @@ var samples string
 // Samples returns the methods of samples.jasm, in a machine that lives until the test ends.
 func Samples(t testing.TB, engine string) (*machine.Machine, []*vm.Method) {
 	t.Helper()
+	return Methods(t, engine, samples)
+}
+
+// Methods is Samples for a class of the test's own, whose warm$ has run.
+func Methods(t testing.TB, engine, listing string) (*machine.Machine, []*vm.Method) {
+	t.Helper()
 	var config machine.Config
 	config.Engine, config.MaxHeap = engine, 64<<20
 	m, err := machine.New(config)
@@ -41,8 +47,8 @@ func Samples(t testing.TB, engine string) (*machine.Machine, []*vm.Method) {
 	done := make(chan error, 1)
 	m.Start(func(thread *vm.Thread) {
 		var err error
-		if class, err = define(thread); err != nil {
-			err = fmt.Errorf("samples.jasm: %s", thread.Describe(err))
+		if class, err = define(thread, listing); err != nil {
+			err = fmt.Errorf("the samples: %s", thread.Describe(err))
 		}
 		thread.End(nil)
 		done <- err
@@ -64,8 +70,8 @@ func Samples(t testing.TB, engine string) (*machine.Machine, []*vm.Method) {
 	return m, methods
 }
 
-func define(t *vm.Thread) (*vm.Class, error) {
-	classes, err := jasm.Assemble(samples)
+func define(t *vm.Thread, listing string) (*vm.Class, error) {
+	classes, err := jasm.Assemble(listing)
 	if err != nil {
 		return nil, err
 	}
