@@ -22,8 +22,6 @@
 // Strings and slices are copied. As an argument, any Go integer in range fits any
 // Java number, nil is null, a []any fits any array, and a nil slice is an empty array.
 // As a result, null is a nil *Object, a nil slice or "", and an error for a number.
-//
-// The packages below this one are the dispatch strategies, which [Config.Engine] chooses among.
 package engine
 
 import (

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/frames"
 )
 
 // A case is the code of one opcode in the interpreters that read bytecode. It

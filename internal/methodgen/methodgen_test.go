@@ -18,8 +18,8 @@ import (
 	"github.com/tosvm/tosvm/internal/cases"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/jasm"
+	"github.com/tosvm/tosvm/internal/jit"
 	"github.com/tosvm/tosvm/internal/tiers"
-	"github.com/tosvm/tosvm/jit"
 )
 
 var (

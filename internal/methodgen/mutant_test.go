@@ -11,7 +11,7 @@ import (
 	"github.com/tosvm/tosvm/engine"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/jasm"
-	"github.com/tosvm/tosvm/jit"
+	"github.com/tosvm/tosvm/internal/jit"
 )
 
 // mutate damages one place of a class. Most changes go to the code and are

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tosvm/tosvm/internal/jit"
 	"github.com/tosvm/tosvm/internal/vm"
-	"github.com/tosvm/tosvm/jit"
 )
 
 const (

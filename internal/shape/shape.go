@@ -9,8 +9,8 @@ package shape
 import (
 	"strings"
 
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 

@@ -1,8 +1,8 @@
 package tiers
 
 import (
-	"github.com/tosvm/tosvm/engine/interp"
-	"github.com/tosvm/tosvm/engine/threaded"
+	"github.com/tosvm/tosvm/internal/interp"
+	"github.com/tosvm/tosvm/internal/threaded"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 

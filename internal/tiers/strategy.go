@@ -6,11 +6,12 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tosvm/tosvm/engine/interp"
 	"github.com/tosvm/tosvm/engine/strategy"
-	"github.com/tosvm/tosvm/frames"
+	public "github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/guest"
+	"github.com/tosvm/tosvm/internal/interp"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -56,8 +57,8 @@ type hosted struct {
 func loopOf(m *vm.Method) *strategy.Loop { return vm.Record[strategy.Loop](m, vm.StrategyTier) }
 
 func runLoop(t *vm.Thread, fp, sp frames.Frame, pc int) (frames.Frame, int) {
-	pc, top := (*loopOf(vm.MethodOf(fp)))(strategy.Thread(guest.Wrap(t)), fp, pc, fp.SlotOf(sp))
-	return fp.Shift(top), pc
+	pc, top := (*loopOf(vm.MethodOf(fp)))(strategy.Thread(guest.Wrap(t)), public.Frame(fp), pc, public.Slot(fp.SlotOf(sp)))
+	return fp.Shift(frames.Slot(top)), pc
 }
 
 // Enter implements [vm.Engine].

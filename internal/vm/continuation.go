@@ -3,7 +3,7 @@ package vm
 import (
 	"errors"
 
-	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/frames"
 )
 
 // A continuation is the run of frames above one entry from Go. To suspend it,

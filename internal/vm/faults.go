@@ -1,7 +1,7 @@
 package vm
 
 import (
-	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/heap"
 )
 

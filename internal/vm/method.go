@@ -7,10 +7,10 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/flow"
+	"github.com/tosvm/tosvm/internal/frames"
 )
 
 // Method is a method of a class.

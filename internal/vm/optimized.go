@@ -3,9 +3,9 @@ package vm
 import (
 	"slices"
 
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/heap"
 )
 

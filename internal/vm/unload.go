@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tosvm/tosvm/frames"
+	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/heap"
 )
 

@@ -1,6 +1,6 @@
 package vm
 
-import "github.com/tosvm/tosvm/frames"
+import "github.com/tosvm/tosvm/internal/frames"
 
 // Watch lets a tool follow threads. Each function is optional, is set before the VM
 // starts, and runs on the thread concerned. All lie on paths that are slow anyway.

@@ -10,11 +10,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tosvm/tosvm/engine/interp"
-	"github.com/tosvm/tosvm/engine/threaded"
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/frames"
+	"github.com/tosvm/tosvm/internal/interp"
 	"github.com/tosvm/tosvm/internal/shape"
+	"github.com/tosvm/tosvm/internal/threaded"
 	"github.com/tosvm/tosvm/internal/tiers"
 	"github.com/tosvm/tosvm/internal/vm"
 )

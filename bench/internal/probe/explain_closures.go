@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tosvm/tosvm/engine/threaded"
 	"github.com/tosvm/tosvm/internal/bytecode"
+	"github.com/tosvm/tosvm/internal/threaded"
+	"github.com/tosvm/tosvm/internal/tos"
 	"github.com/tosvm/tosvm/internal/vm"
-	"github.com/tosvm/tosvm/tos"
 )
 
 // explainClosures returns the cache's states, and the closures if the engine makes any.

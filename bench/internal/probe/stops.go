@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tosvm/tosvm/engine/interp"
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/classfile"
+	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/interp"
 	"github.com/tosvm/tosvm/internal/tiers"
 	"github.com/tosvm/tosvm/internal/vm"
 )

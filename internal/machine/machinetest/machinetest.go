@@ -14,8 +14,8 @@ import (
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/jasm"
 	"github.com/tosvm/tosvm/internal/machine"
+	"github.com/tosvm/tosvm/internal/tos"
 	"github.com/tosvm/tosvm/internal/vm"
-	"github.com/tosvm/tosvm/tos"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
