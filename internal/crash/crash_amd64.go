@@ -44,6 +44,8 @@ func ReportC(function, argument uintptr) {
 }
 
 // inCompiledCode runs on the goroutine that crashed, whose recover makes the fault.
+//
+//nolint:unused // assembly calls it
 func inCompiledCode(t *vm.Thread, fp frames.Frame, signal syscall.Signal, address uintptr) {
 	t.StopAt(fp)
 	panic(Describe(signal, address, "compiled code"))

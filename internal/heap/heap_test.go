@@ -73,7 +73,8 @@ func (w *world) make(c ClassWord, tag uint32) Ref {
 		size = ArraySize(uintptr(tag), w.Block(c).Shift)
 	}
 	r := w.Allocate(&w.buffer, size)
-	for effort, fits := Young, false; r == 0 && effort <= Desperate; effort++ {
+	for effort := Young; r == 0 && effort <= Desperate; effort++ {
+		var fits bool
 		if fits, effort = w.collect(effort, size); fits {
 			r = w.Allocate(&w.buffer, size)
 		}

@@ -89,7 +89,7 @@ func (t *Thread) Main(body func()) {
 	t.osID.Store(int32(unix.Gettid()))
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.VM.Halt(t.NewFault(cause))
+			_ = t.VM.Halt(t.NewFault(cause)) // the thread has no frame left to unwind
 		}
 	}()
 	t.Enter()

@@ -52,7 +52,7 @@ func frameEnd(fp frames.Frame) frames.Slot {
 
 // unwindOptimized takes a failure through an optimized frame. See [Optimizer.Unwind].
 func (t *Thread) unwindOptimized(fp frames.Frame, err error) (top frames.Frame, landing *Label, _ error) {
-	if top = fp; err == ErrThrown { //nolint:errorlint // materialize gives it bare
+	if top = fp; err == ErrThrown { // materialize gives it bare
 		top, landing, err = t.VM.Optimizer.Unwind(t, fp, Object{&t.pending})
 	}
 	if landing == nil && top.Optimized() {

@@ -120,7 +120,7 @@ func threadIDCounter(t *vm.Thread) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	*t.Heap.Field64(0, uintptr(offset)) = uint64(t.VM.Release.SecondThreadID)
+	*t.Heap.Field64(0, offset) = uint64(t.VM.Release.SecondThreadID)
 	return int64(t.Heap.Base()) + int64(offset), nil
 }
 

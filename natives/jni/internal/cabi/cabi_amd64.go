@@ -134,7 +134,7 @@ func Entry(number int) Address {
 	return Address(firstEntry) + Address(number*size)
 }
 
-var handler func(*Callback)
+var handler func(*Callback) //nolint:unused // serve calls it
 
 // Handle sets the function behind every entry, before C can know of any. It must not panic.
 func Handle(function func(*Callback)) {
@@ -143,7 +143,7 @@ func Handle(function func(*Callback)) {
 }
 
 // serve is a variable, since only a closure shows assembly where a function's Go entry is.
-var serve = func(c *Callback) { handler(c) }
+var serve = func(c *Callback) { handler(c) } //nolint:unused // assembly reads it
 
 // VaList reads variable arguments. It has the layout of C's va_list.
 type VaList struct {

@@ -19,7 +19,7 @@ const FirstLateEntry = Entries - 8
 // The thunks read these, and the linker sets the last.
 var (
 	endingKey                uint32
-	getSpecific, setSpecific uintptr
+	getSpecific, setSpecific uintptr //nolint:unused // assembly reads them
 	forgetThunk              uintptr
 )
 
