@@ -100,7 +100,8 @@ func (s *source) importing(pkg string, text *source) {
 	const module = "github.com/tosvm/tosvm/"
 	s.line("package %s\n\nimport (", pkg)
 	for _, path := range []string{"math", "math/bits", "sync/atomic", "unsafe", "",
-		module + "internal/frames", module + "internal/bytecode", module + "internal/heap", module + "internal/shape", module + "internal/vm"} {
+		module + "internal/frames", module + "internal/bytecode", module + "internal/heap", module + "internal/shape",
+		module + "internal/strictmath", module + "internal/vm"} {
 		if path == "" {
 			s.line("")
 		} else if strings.Contains(text.String(), path[strings.LastIndex(path, "/")+1:]+".") {

@@ -10,6 +10,7 @@ import (
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/heap"
+	"github.com/tosvm/tosvm/internal/strictmath"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -238,7 +239,7 @@ func finish(op bytecode.Op, fp, sp frames.Frame, code text, pc int, t *vm.Thread
 		a := math.Float32frombits(uint32(*sp.Half(-16)))
 		b := math.Float32frombits(uint32(*sp.Half(-8)))
 		var r float32
-		r = float32(math.Mod(float64(a), float64(b)))
+		r = float32(strictmath.Mod(float64(a), float64(b)))
 		*sp.Word(-16) = uint64(math.Float32bits(r))
 		sp = sp.Shift(-8)
 		pc += 1
@@ -246,7 +247,7 @@ func finish(op bytecode.Op, fp, sp frames.Frame, code text, pc int, t *vm.Thread
 		a := math.Float64frombits(*sp.Word(-32))
 		b := math.Float64frombits(*sp.Word(-16))
 		var r float64
-		r = math.Mod(a, b)
+		r = strictmath.Mod(a, b)
 		*sp.Word(-32) = math.Float64bits(r)
 		sp = sp.Shift(-16)
 		pc += 1

@@ -10,6 +10,7 @@ import (
 	"github.com/tosvm/tosvm/internal/heap"
 	"github.com/tosvm/tosvm/internal/jit/abi"
 	"github.com/tosvm/tosvm/internal/race"
+	"github.com/tosvm/tosvm/internal/strictmath"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -26,7 +27,9 @@ func callOut(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (
 	case abi.UnlockFrame:
 		return vm.Bool(t.UnlockFrame(fp)).Bits, false
 	case abi.Remainder:
-		return math.Float64bits(math.Mod(math.Float64frombits(a), math.Float64frombits(b))), false
+		return math.Float64bits(strictmath.Mod(math.Float64frombits(a), math.Float64frombits(b))), false
+	case abi.Function:
+		return math.Float64bits(strictmath.Functions[call>>abi.FunctionShift].Of(math.Float64frombits(a), math.Float64frombits(b))), false
 	case abi.Select:
 		// A call that fails is made again in a plain frame.
 		if a != 0 {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,19 +17,7 @@ import (
 var vectors = flag.String("vectors", "testdata/vectors.txt", "the output of testdata/Vectors.java to compare with")
 
 func TestVectors(t *testing.T) {
-	unary := func(f func(float64) float64) func(x, y float64) float64 {
-		return func(x, _ float64) float64 { return f(x) }
-	}
-	functions := []struct {
-		name string
-		f    func(x, y float64) float64
-	}{
-		{"sin", unary(Sin)}, {"cos", unary(Cos)}, {"tan", unary(Tan)},
-		{"asin", unary(Asin)}, {"acos", unary(Acos)}, {"atan", unary(Atan)},
-		{"log", unary(Log)}, {"log10", unary(Log10)}, {"log1p", unary(Log1p)},
-		{"sinh", unary(Sinh)}, {"cosh", unary(Cosh)}, {"tanh", unary(Tanh)},
-		{"expm1", unary(Expm1)}, {"atan2", Atan2}, {"IEEEremainder", IEEERemainder},
-	}
+	functions := slices.DeleteFunc(slices.Clone(Functions[:]), func(f Function) bool { return f.Name == "sqrt" })
 	file, err := os.Open(*vectors)
 	if err != nil {
 		t.Fatal(err)
@@ -45,12 +34,12 @@ func TestVectors(t *testing.T) {
 			values = append(values, math.Float64frombits(bits))
 		}
 		for i, function := range functions {
-			got, want := function.f(values[0], values[1]), values[2+i]
+			got, want := function.Of(values[0], values[1]), values[2+i]
 			if math.Float64bits(got) == math.Float64bits(want) || math.IsNaN(got) && math.IsNaN(want) {
 				continue
 			}
-			if wrong[function.name]++; wrong[function.name] <= 3 {
-				t.Errorf("%s of %x (and %x): got %x, want %x", function.name, values[0], values[1], got, want)
+			if wrong[function.Name]++; wrong[function.Name] <= 3 {
+				t.Errorf("%s of %x (and %x): got %x, want %x", function.Name, values[0], values[1], got, want)
 			}
 		}
 	}

@@ -244,3 +244,18 @@ func shiftOf(descriptor byte) uint8 {
 	}
 	return 2
 }
+
+// OnlyRelays reports whether a method is a part of a reflective call or of a method handle, and so nobody's caller.
+func (m *Method) OnlyRelays() bool {
+	if m.Body().Hidden {
+		return m.HasAnnotation("Ljava/lang/invoke/LambdaForm$Compiled;")
+	}
+	if !m.Class.Trusted() {
+		return false
+	}
+	accessor := m.Class
+	for accessor != nil && accessor.Name != "jdk/internal/reflect/MethodAccessorImpl" {
+		accessor = accessor.Super
+	}
+	return accessor != nil || m.Name == "invoke" && m.Class.Name == "java/lang/reflect/Method"
+}

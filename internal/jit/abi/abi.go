@@ -62,12 +62,16 @@ func (e Exit) Optimized() x.Operand { return x.Imm(int(e) | PCIsSet) }
 // The result comes back in AX.
 type Call uint8
 
+// FunctionShift is where a call-out for a Function has its index in strictmath.Functions.
+const FunctionShift = 8
+
 // The call-outs. Up to Remainder they never stop, and all registers but AX, CX and DX survive.
 const (
 	IsInstance Call = iota
 	Unlock
 	UnlockFrame
 	Select
+	Function
 	Remainder
 	Native
 	Admit

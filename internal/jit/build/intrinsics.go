@@ -10,6 +10,7 @@ import (
 	"github.com/tosvm/tosvm/internal/jit/passes"
 	"github.com/tosvm/tosvm/internal/jit/profile"
 	"github.com/tosvm/tosvm/internal/jit/ssa"
+	"github.com/tosvm/tosvm/internal/strictmath"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -31,6 +32,9 @@ func listIntrinsics() {
 		"rint": operation(ssa.Round, 0, cpu.X86.HasSSE41), "floor": operation(ssa.Round, 1, cpu.X86.HasSSE41),
 		"ceil": operation(ssa.Round, 2, cpu.X86.HasSSE41), "fma": operation(ssa.Fma, 0, cpu.X86.HasFMA),
 	}
+	for i, f := range strictmath.Functions {
+		math[f.Name] = function(i)
+	}
 	bytes := methods{"reverseBytes": operation(ssa.SwapBytes, 0, true)}
 	intrinsics = map[string]methods{
 		"java/lang/Math": math, "java/lang/StrictMath": math, "java/lang/Integer": bytes, "java/lang/Long": bytes,
@@ -45,6 +49,7 @@ func listIntrinsics() {
 		"java/lang/reflect/Array":           {"newArray": newArray},
 		"java/lang/ref/Reference":           {"refersTo0": refersTo},
 		"java/lang/invoke/MethodHandleImpl": {"isCompileConstant": isConstant, "profileBoolean": firstArgument},
+		"jdk/internal/reflect/Reflection":   {"getCallerClass": callerClass},
 		"jdk/internal/util/Preconditions":   {"checkIndex(IILjava/util/function/BiFunction;)I": checkIndex},
 		"jdk/internal/util/ArraysSupport":   {"vectorizedMismatch": mismatch},
 		"jdk/internal/misc/Unsafe":          unsafeMethods(),
@@ -101,6 +106,23 @@ func operation(op ssa.Op, k int64, available bool) intrinsic {
 		v.K = k
 		return available && b.gives(b.keep(v))
 	}
+}
+
+// function calls Go without a frame. Where the library has Java code for it, that is inlined instead.
+func function(index int) intrinsic {
+	return func(b *Builder, c call) bool {
+		return c.method.IsNative() && operation(ssa.Function, int64(index), true)(b, call{args: []*ssa.Value{c.args[0], c.args[len(c.args)-1]}, result: c.result})
+	}
+}
+
+// callerClass knows who called the method that asks, if that has been inlined.
+func callerClass(b *Builder, _ call) bool {
+	for p := b.caller; p != nil; p = p.caller {
+		if !p.method.OnlyRelays() {
+			return b.gives(b.f.InCell(p.method.Class.MirrorCell()))
+		}
+	}
+	return false
 }
 
 func absolute(b *Builder, c call) bool {

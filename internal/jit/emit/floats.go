@@ -18,7 +18,9 @@ func (e *Emitter) floating(v *ssa.Value) {
 	case ssa.Add, ssa.Sub, ssa.Mul, ssa.Div:
 		e.binary(floatOps[v.Op][v.Kind.Slots()-1], v)
 	case ssa.Rem:
-		e.remainder(v)
+		e.callLeaf(v, int64(abi.Remainder))
+	case ssa.Function:
+		e.callLeaf(v, int64(abi.Function)|v.K<<abi.FunctionShift)
 	case ssa.Neg, ssa.Abs:
 		op, mask := x.XORPS, uint64(1)<<(width(v.Kind)-1)
 		if v.Op == ssa.Abs {
@@ -101,8 +103,8 @@ func (e *Emitter) orderFloats(v *ssa.Value) {
 	}
 }
 
-// remainder works on doubles, which hold the remainder of two floats exactly.
-func (e *Emitter) remainder(v *ssa.Value) {
+// callLeaf has Go work on doubles, which hold the remainder of two floats exactly.
+func (e *Emitter) callLeaf(v *ssa.Value, call int64) {
 	e.arrange(setOf(x.CX, x.DX), v.Args, x.CX, x.DX)
 	for _, r := range []x.Operand{x.CX, x.DX} {
 		if v.Kind == ssa.Float {
@@ -111,7 +113,7 @@ func (e *Emitter) remainder(v *ssa.Value) {
 			e.Do(x.MOVQ, x.X0, r)
 		}
 	}
-	e.Do(x.MOVL, x.Imm(int(abi.Remainder)), x.AX)
+	e.Do(x.MOVL, x.Imm(call), x.AX)
 	e.Far(x.CALL, e.Stubs.Leaf)
 	e.Do(x.MOVQ, x.AX, x.X0)
 	if v.Kind == ssa.Float {

@@ -203,5 +203,6 @@ func (c *counted) dropPoll(low, high *ssa.Value) {
 
 // takesLong reports whether there is no small bound on a value's time.
 func takesLong(v *ssa.Value) bool {
-	return v.Op.Calls() || v.Op == ssa.Routine || v.State != nil && v.Op != ssa.Guard && v.Op != ssa.Poll
+	return v.Op.Calls() || v.Op == ssa.Routine || v.Op == ssa.Function || v.Op == ssa.Rem && v.Kind.Floating() ||
+		v.State != nil && v.Op != ssa.Guard && v.Op != ssa.Poll
 }

@@ -31,6 +31,7 @@ const (
 	Sqrt
 	Round // to a whole number, in the processor's mode K
 	Fma
+	Function // strictmath.Functions[K], of two arguments
 	MulHigh
 	LeadingZeros
 	TrailingZeros
@@ -104,7 +105,8 @@ var ops = [...]struct {
 	And: {"and", pure | commutes}, Or: {"or", pure | commutes}, Xor: {"xor", pure | commutes},
 	Shl: {"shl", pure}, Shr: {"shr", pure}, Ushr: {"ushr", pure}, Rotl: {"rotl", pure},
 	Min: {"min", pure | commutes}, Max: {"max", pure | commutes}, Abs: {"abs", pure}, Sqrt: {"sqrt", pure}, Round: {"round", pure},
-	Fma: {"fma", pure}, MulHigh: {"mul-high", pure | commutes}, LeadingZeros: {"leading-zeros", pure}, TrailingZeros: {"trailing-zeros", pure},
+	Fma: {"fma", pure}, Function: {"function", pure},
+	MulHigh: {"mul-high", pure | commutes}, LeadingZeros: {"leading-zeros", pure}, TrailingZeros: {"trailing-zeros", pure},
 	BitCount: {"bit-count", pure}, SwapBytes: {"swap-bytes", pure}, Convert: {"convert", pure}, Narrow: {"narrow", pure}, Bits: {"bits", pure},
 	Order: {"order", pure}, Test: {"test", pure}, Select: {"select", pure},
 	ClassOf: {"class-of", pure}, Length: {"length", pure}, Meta: {"meta", pure}, Mirror: {"mirror", pure}, Reflected: {"reflected", pure},

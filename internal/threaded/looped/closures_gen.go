@@ -10,6 +10,7 @@ import (
 	"github.com/tosvm/tosvm/internal/frames"
 	"github.com/tosvm/tosvm/internal/heap"
 	"github.com/tosvm/tosvm/internal/shape"
+	"github.com/tosvm/tosvm/internal/strictmath"
 	"github.com/tosvm/tosvm/internal/vm"
 )
 
@@ -19594,7 +19595,7 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				a := math.Float32frombits(uint32(*fp.Half(a0)))
 				b := math.Float32frombits(uint32(*fp.Half(b0)))
 				var r float32
-				r = float32(math.Mod(float64(a), float64(b)))
+				r = float32(strictmath.Mod(float64(a), float64(b)))
 				*fp.Word(out0) = uint64(math.Float32bits(r))
 			}
 			return fp, cache, next
@@ -19609,7 +19610,7 @@ var Closures = [...]shape.Closure[*vm.Label]{
 				a := math.Float64frombits(*fp.Word(a0))
 				b := math.Float64frombits(*fp.Word(b0))
 				var r float64
-				r = math.Mod(a, b)
+				r = strictmath.Mod(a, b)
 				*fp.Word(out0) = math.Float64bits(r)
 			}
 			return fp, cache, next

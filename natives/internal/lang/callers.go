@@ -11,24 +11,6 @@ import (
 
 const callerSensitive = "Ljdk/internal/reflect/CallerSensitive;"
 
-// onlyRelays reports whether a method is a part of a reflective call or of a method handle, and so nobody's caller.
-func onlyRelays(m *vm.Method) bool {
-	if m.Body().Hidden {
-		return m.HasAnnotation("Ljava/lang/invoke/LambdaForm$Compiled;")
-	}
-	if !m.Class.Trusted() {
-		return false
-	}
-	return m.Name == "invoke" && m.Class.Name == "java/lang/reflect/Method" || extends(m.Class, "jdk/internal/reflect/MethodAccessorImpl")
-}
-
-func extends(c *vm.Class, name string) bool {
-	for c != nil && c.Name != name {
-		c = c.Super
-	}
-	return c != nil
-}
-
 func reflection() registry.Methods {
 	return registry.Methods{
 		"getCallerClass":      callerClass,
@@ -42,7 +24,7 @@ func accessFlags(t *vm.Thread, class vm.Object) int32 { return int32(t.ClassFor(
 func callerClass(t *vm.Thread) vm.Object {
 	own := 2 // this native, and the method that asks
 	for site := range t.Stack() {
-		if own--; own < 0 && !onlyRelays(site.Method) {
+		if own--; own < 0 && !site.Method.OnlyRelays() {
 			return site.Method.Class.Mirror()
 		}
 	}
@@ -63,7 +45,7 @@ func securityManager() registry.Methods {
 		"getClassContext": func(t *vm.Thread, _ vm.Object) (vm.Object, error) {
 			var classes []*vm.Class
 			for site := range t.Stack() {
-				if m := site.Method; !m.IsNative() && !onlyRelays(m) {
+				if m := site.Method; !m.IsNative() && !m.OnlyRelays() {
 					classes = append(classes, m.Class)
 				}
 			}

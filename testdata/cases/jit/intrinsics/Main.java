@@ -2,6 +2,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -120,6 +121,30 @@ public class Main {
             + DIRECT.getLong(i % 30) + DIRECT.get(40) + DIRECT.getShort(41) + ByteBuffer.wrap(b).getInt(i % 16);
     }
 
+    static long functions(int i) {
+        double x = i % 3 == 0 ? DOUBLES[i / 3 % DOUBLES.length] : i * 0.37 - 900, y = i % 5 == 0 ? DOUBLES[i / 5 % DOUBLES.length] : 7.0 / i;
+        return Arrays.hashCode(new double[] {StrictMath.sin(x), StrictMath.cos(x), StrictMath.sin(y), StrictMath.log(x), StrictMath.tanh(y),
+            StrictMath.atan2(x, y), StrictMath.atan2(y, x), StrictMath.IEEEremainder(x, y), x % y, (float) y % (float) x});
+    }
+
+    static class Asker {
+        static Class<?> direct() { return MethodHandles.lookup().lookupClass(); }
+
+        static Class<?> reflective() {
+            try {
+                return ((MethodHandles.Lookup) LOOKUP.invoke(null)).lookupClass();
+            } catch (ReflectiveOperationException e) {
+                throw new AssertionError(e);
+            }
+        }
+
+        static final Method LOOKUP = Arrays.stream(MethodHandles.class.getMethods()).filter(m -> m.getName().equals("lookup")).findAny().get();
+    }
+
+    static long callers(int i) {
+        return (MethodHandles.lookup().lookupClass() == Main.class ? 1 : 0) + (Asker.direct() == Asker.class ? 2 : 0) + (Asker.reflective() == Asker.class ? 4 : 0);
+    }
+
     static void check(String name, IntToLongFunction f) {
         long sum = 0;
         for (int i = 0; i < 8000; i++) {
@@ -139,6 +164,8 @@ public class Main {
         check("compare", Main::compare);
         check("recode", Main::recode);
         check("math", Main::math);
+        check("functions", Main::functions);
+        check("callers", Main::callers);
         check("types", Main::types);
         check("raw", Main::raw);
     }

@@ -1,0 +1,22 @@
+package strictmath
+
+import "math"
+
+// Function is a native method of StrictMath. One with a single parameter ignores y.
+type Function struct {
+	Name       string
+	Parameters int
+	Of         func(x, y float64) float64
+}
+
+func unary(name string, f func(float64) float64) Function {
+	return Function{name, 1, func(x, _ float64) float64 { return f(x) }}
+}
+
+// Functions are all of them. Compiled code names one by its index.
+var Functions = [...]Function{
+	unary("sin", Sin), unary("cos", Cos), unary("tan", Tan), unary("asin", Asin), unary("acos", Acos), unary("atan", Atan),
+	unary("log", Log), unary("log10", Log10), unary("log1p", Log1p),
+	unary("sinh", Sinh), unary("cosh", Cosh), unary("tanh", Tanh), unary("expm1", Expm1), unary("sqrt", math.Sqrt),
+	{"atan2", 2, Atan2}, {"IEEEremainder", 2, IEEERemainder},
+}
