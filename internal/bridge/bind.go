@@ -43,7 +43,9 @@ func (b *Bridge) Bind(name string, function any) error {
 		if err := n.check(t); err != nil {
 			return within(err, "cannot bind '%s'", m.Signature())
 		}
-		n.direct = newRegisterCall(n)
+		if n.direct = newRegisterCall(n); n.direct != nil && !n.contextual {
+			return m.BindNative(vm.InPlace(n.direct.run)) // it can neither hold objects nor call back
+		}
 		return m.BindNative(vm.InPlace(n.run))
 	})
 }
@@ -86,7 +88,7 @@ func (n *binding) run(java *vm.Thread, arguments frames.Frame) (result uint64, e
 	scope := len(t.scoped)
 	t.level++
 	if n.direct != nil {
-		result, err = n.direct.run(t, arguments)
+		result, err = n.direct.run(java, arguments)
 	} else {
 		result, err = n.runByReflection(t, arguments)
 	}
@@ -110,7 +112,7 @@ func (t *thread) releaseScope(start int) {
 }
 
 func (n *binding) runByReflection(t *thread, arguments frames.Frame) (uint64, error) {
-	var in, out []reflect.Value
+	var in []reflect.Value
 	if n.contextual {
 		in = append(in, reflect.ValueOf(t.context()))
 	}
@@ -121,17 +123,11 @@ func (n *binding) runByReflection(t *thread, arguments frames.Frame) (uint64, er
 		}
 		in = append(in, arg)
 	}
-	err := n.outside(t, func() (err error) {
-		if n.function.Type().IsVariadic() {
-			out = n.function.CallSlice(in)
-		} else {
-			out = n.function.Call(in)
-		}
-		if n.fails {
-			err, _ = reflect.TypeAssert[error](out[len(out)-1])
-		}
-		return err
-	})
+	var o outside
+	level := t.level
+	n.leave(t, level)
+	out := n.callByReflection(t, in, &o)
+	err := n.comeBack(t, level, &o)
 	if err != nil || n.result.Primitive == 'V' {
 		return 0, err
 	}
@@ -142,40 +138,65 @@ func (n *binding) runByReflection(t *thread, arguments frames.Frame) (uint64, er
 	return value.Bits | uint64(value.Object().Ref()), nil
 }
 
-// outside runs the user's code while the thread is blocked, and throws what that fails with.
-func (n *binding) outside(t *thread, user func() error) error {
-	level := t.level
+// outside is a run of the user's code. Its thread counts as blocked meanwhile.
+type outside struct {
+	returned bool
+	failure  *Exception
+	origin   error
+}
+
+func (n *binding) leave(t *thread, level uint32) {
 	t.Leave()
 	if n.contextual {
 		t.offer.Store(level)
 	}
-	failure, origin := t.guard(user)
+}
+
+// finish notes what the user's code returned. The error's methods are the user's code too.
+func (o *outside) finish(err error) {
+	if err != nil {
+		o.origin, o.failure = err, exceptionFor(err, 0)
+	}
+	o.returned = true
+}
+
+// rescue notes why the user's code did not return.
+func (o *outside) rescue(t *thread, cause any) {
+	if cause == nil {
+		_ = t.VM.Halt(errors.New("a native ended its goroutine under Java frames"))
+		return
+	}
+	o.origin = panicked{cause}
+	o.failure = exceptionFor(o.origin, 0)
+}
+
+// comeBack undoes leave, and throws what the user's code failed with.
+func (n *binding) comeBack(t *thread, level uint32, o *outside) error {
 	for n.contextual && !t.offer.CompareAndSwap(level, 0) {
 		time.Sleep(time.Millisecond) // another goroutine has the context, and is still in a call
 	}
 	t.Enter()
-	if failure != nil {
-		return t.throw(failure, origin)
+	if o.failure != nil {
+		return t.throw(o.failure, o.origin)
 	}
 	return nil
 }
 
-func (t *thread) guard(user func() error) (failure *Exception, origin error) {
-	returned := false
+func (n *binding) callByReflection(t *thread, in []reflect.Value, o *outside) (out []reflect.Value) {
 	defer func() {
-		if returned {
-			return
-		}
-		if cause := recover(); cause != nil {
-			origin = panicked{cause}
-			failure = exceptionFor(origin, 0)
-		} else {
-			_ = t.VM.Halt(errors.New("a native ended its goroutine under Java frames"))
+		if !o.returned {
+			o.rescue(t, recover())
 		}
 	}()
-	if origin = user(); origin != nil {
-		failure = exceptionFor(origin, 0)
+	if n.function.Type().IsVariadic() {
+		out = n.function.CallSlice(in)
+	} else {
+		out = n.function.Call(in)
 	}
-	returned = true
-	return failure, origin
+	var err error
+	if n.fails {
+		err, _ = reflect.TypeAssert[error](out[len(out)-1])
+	}
+	o.finish(err)
+	return out
 }

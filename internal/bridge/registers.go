@@ -58,7 +58,8 @@ type registers struct {
 	floats [floatRegisters]float64
 }
 
-func (c *registerCall) run(t *thread, at frames.Frame) (result uint64, err error) {
+func (c *registerCall) run(java *vm.Thread, at frames.Frame) (result uint64, err error) {
+	t := c.b.threadOf(java)
 	var r registers
 	if c.contextual {
 		r.ctx = t.context()
@@ -76,20 +77,32 @@ func (c *registerCall) run(t *thread, at frames.Frame) (result uint64, err error
 			at = at.Shift(frames.Operand(1))
 		}
 	}
-	err = c.outside(t, func() (err error) {
-		switch c.result.Primitive {
-		case 'V':
-			_, err = callAs[Void](c, &r)
-		case 'F', 'D':
-			var x float64
-			x, err = callAs[float64](c, &r)
-			result = math.Float64bits(x)
-		default:
-			result, err = callAs[uint64](c, &r)
+	var o outside
+	level := t.level
+	c.leave(t, level)
+	result = c.call(t, &r, &o)
+	return vm.Narrow(result, c.result.Primitive), c.comeBack(t, level, &o)
+}
+
+func (c *registerCall) call(t *thread, r *registers, o *outside) (result uint64) {
+	defer func() {
+		if !o.returned {
+			o.rescue(t, recover())
 		}
-		return err
-	})
-	return vm.Narrow(result, c.result.Primitive), err
+	}()
+	var err error
+	switch c.result.Primitive {
+	case 'V':
+		_, err = callAs[Void](c, r)
+	case 'F', 'D':
+		var x float64
+		x, err = callAs[float64](c, r)
+		result = math.Float64bits(x)
+	default:
+		result, err = callAs[uint64](c, r)
+	}
+	o.finish(err)
+	return result
 }
 
 func callAs[R any](c *registerCall, r *registers) (R, error) {

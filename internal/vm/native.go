@@ -180,21 +180,13 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 	t.frame = fp
 	body := m.Body()
 	n := body.native.Load()
-	if n == nil {
-		n, err = t.findNative(m)
-	}
-	if err == nil {
-		if body.Locks {
-			t.lock(fp, t.methodLock(fp))
-		}
-		if n.inPlace == nil {
-			result, err = n.callInRegisters(t, fp.Shift(-m.Span))
-		} else {
-			result, err = n.inPlace(t, fp.Shift(-m.Span))
-		}
-		if body.Locks {
-			t.Unlock(fp, t.locks[t.firstLockOf(fp)].object)
-		}
+	switch {
+	case n == nil || body.Locks:
+		result, err = t.findAndLock(fp, n)
+	case n.inPlace == nil:
+		result, err = n.callInRegisters(t, fp.Shift(-m.Span))
+	default:
+		result, err = n.inPlace(t, fp.Shift(-m.Span))
 	}
 	if t.Exceeds(fp) && t.VM.Watch.Native != nil {
 		t.VM.Watch.Native(t)
@@ -204,6 +196,28 @@ func (t *Thread) RunNative(fp frames.Frame) (result uint64, err error) {
 	}
 	t.Release(mark)
 	race.Publish()
+	return result, err
+}
+
+// findAndLock runs a native that is not bound yet, or is synchronized.
+func (t *Thread) findAndLock(fp frames.Frame, n *native) (result uint64, err error) {
+	m := MethodOf(fp)
+	if n == nil {
+		if n, err = t.findNative(m); err != nil {
+			return 0, err
+		}
+	}
+	if m.Body().Locks {
+		t.lock(fp, t.methodLock(fp))
+	}
+	if n.inPlace == nil {
+		result, err = n.callInRegisters(t, fp.Shift(-m.Span))
+	} else {
+		result, err = n.inPlace(t, fp.Shift(-m.Span))
+	}
+	if m.Body().Locks {
+		t.Unlock(fp, t.locks[t.firstLockOf(fp)].object)
+	}
 	return result, err
 }
 
