@@ -3,8 +3,9 @@ export CGO_ENABLED = 0
 
 .PHONY: build jdk run study placement test test-all test-apps test-releases test-arm64 test-install dist lint generate check-generated clean
 
+# Results name the commit that was stamped in, so GOFLAGS must not turn that off.
 build:
-	$(GO) build -trimpath -o bin/ ./cmd/...
+	$(GO) build -trimpath -buildvcs=auto -o bin/ ./cmd/...
 
 jdk:
 	@scripts/ensure-jdk.sh
@@ -30,7 +31,7 @@ PLACEMENT ?= toslab-results/placement-$(REVISION)
 SEEDS ?= 1 2 3 4 5 6
 placement: jdk
 	@set -e; for seed in $(SEEDS); do \
-		$(GO) build -trimpath -ldflags=-randlayout=$$seed -o bin/placement/toslab ./cmd/toslab; \
+		$(GO) build -trimpath -buildvcs=auto -ldflags=-randlayout=$$seed -o bin/placement/toslab ./cmd/toslab; \
 		bin/placement/toslab bench --out $(PLACEMENT)/seed-$$seed --rounds 1 --warmup 100ms --time 40ms \
 			$$(bin/placement/toslab engines --interpreters | sed 's/^/--engine=/') $(BENCH) >/dev/null; \
 	done
