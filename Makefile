@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build jdk run study placement test test-all test-apps test-releases test-arm64 test-install dist lint generate check-generated clean
+.PHONY: build jdk run study placement passes programs test test-all test-apps test-releases test-arm64 test-install dist lint generate check-generated clean
 
 # Results name the commit that was stamped in, so GOFLAGS must not turn that off.
 build:
@@ -36,6 +36,26 @@ placement: jdk
 			$$(bin/placement/toslab engines --interpreters | sed 's/^/--engine=/') $(BENCH) >/dev/null; \
 	done
 	bin/placement/toslab report --out $(PLACEMENT) $(SEEDS:%=$(PLACEMENT)/seed-%)
+
+# opt without each of its passes in turn.
+PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape licm ranges unroll selects
+passes: build jdk
+	bin/toslab bench --out toslab-results/passes-$(REVISION) --rounds 8 --warmup 300ms \
+		--engine opt $(PASSES:%=--engine opt,%=off) $(BENCH)
+
+# Whole runs of real programs, with start-up and compile time, beside HotSpot's default.
+PROGRAMS ?= toslab-results/programs-$(REVISION)
+JARS = /usr/share/java
+RACE = bin/toslab bench --out $(PROGRAMS) --rounds 8 --engine opt --engine threaded --peer c2 >/dev/null
+programs: build jdk
+	@scripts/ensure-apps.sh
+	bin/tosvm com.sun.tools.javac.Main -d bin/hello examples/Hello.java
+	$(RACE) -cp bin/hello Hello
+	$(RACE) -cp bin/hello com.sun.tools.javac.Main -proc:none -d bin/javac testdata/apps/javac/src/*/*.java
+	$(RACE) -cp $(JARS)/js.jar org.mozilla.javascript.tools.shell.Main -version 200 testdata/apps/rhino/script.js
+	$(RACE) -cp $(JARS)/h2.jar org.h2.tools.RunScript -url jdbc:h2:mem: -script testdata/apps/h2/load.sql
+	$(RACE) -cp $(JARS)/clojure.jar:$(JARS)/spec.alpha.jar:$(JARS)/core.specs.alpha.jar clojure.main testdata/apps/clojure/script.clj
+	bin/toslab report --against c2 $(PROGRAMS)
 
 test: jdk
 	@scripts/ensure-tool.sh cc
