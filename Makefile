@@ -62,7 +62,7 @@ test: jdk
 	$(GO) test ./...
 	$(GO) test -C examples/strategy -run Cases/ints/core .
 
-# Every case on every combination of an engine's factors, plain and under stress.
+# Every case on every combination of an engine's factors, and on three of them under stress.
 test-all: test
 	$(GO) test -timeout 60m ./cmd/tosvm -run 'Cases|Stress' -all
 	$(GO) test ./engine -run ManyVMs -vms 200

@@ -58,14 +58,17 @@ func TestCases(t *testing.T) {
 	}
 }
 
-// TestStress looks for missed roots. Without -all, the cases take turns among the main engines.
+// TestStress looks for missed roots. A stressed run is slow, so the engines take turns at the cases:
+// one for each case, and with -all, when there are many more engines, three.
 func TestStress(t *testing.T) {
-	engines := enginesToTest(t)
+	engines, turns := enginesToTest(t), 1
+	if *everything {
+		turns = 3
+	}
 	for i, c := range cases.All(t) {
-		for j, engine := range engines {
-			if *everything || i%len(engines) == j {
-				check(t, c, engine, fmt.Sprint("--gc-stress=", stressInterval(c)))
-			}
+		for turn := range turns {
+			engine := engines[(i+turn*len(engines)/turns)%len(engines)]
+			check(t, c, engine, fmt.Sprint("--gc-stress=", stressInterval(c)))
 		}
 	}
 }
