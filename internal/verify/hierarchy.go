@@ -115,7 +115,8 @@ func (v *verifier) join(a, b vtype) vtype {
 }
 
 // commonClass gives Object for an interface, which loses nothing, since any
-// object passes for any interface.
+// object passes for any interface. If a covers b, the result is spelled as a is:
+// inference would take a change between a name and its alias for news, and never end.
 func (v *verifier) commonClass(a, b string) string {
 	switch {
 	case a == b:
@@ -129,11 +130,16 @@ func (v *verifier) commonClass(a, b string) string {
 			return arrayOf(v.commonClass(aElement, bElement))
 		}
 		return classfile.ObjectName
-	case v.lookup(a).IsInterface:
+	}
+	first := v.lookup(a)
+	if first.IsInterface {
 		return classfile.ObjectName
 	}
 	above := v.ancestors(a)
 	for ancestor, name := range v.ancestry(b) {
+		if name == first.Name {
+			return a
+		}
 		if above[name] {
 			return ancestor
 		}
