@@ -139,13 +139,19 @@ func TestInterruptionLosesNothing(t *testing.T) {
 	if err := c.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(2 * time.Minute); l.processes("a") == 0 && time.Now().Before(deadline); {
-		time.Sleep(5 * time.Millisecond)
+	ended := make(chan error, 1)
+	go func() { ended <- c.Wait() }()
+	for l.processes("a") == 0 {
+		select {
+		case err := <-ended:
+			t.Fatalf("toslab ended before its first result: %v", err)
+		case <-time.After(5 * time.Millisecond):
+		}
 	}
 	if err := c.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if err := c.Wait(); c.ProcessState.ExitCode() != 130 {
+	if err := <-ended; c.ProcessState.ExitCode() != 130 {
 		t.Fatal(err)
 	}
 	before := l.file("a/results.txt")
