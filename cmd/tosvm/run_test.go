@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tosvm/tosvm/internal/cases"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // outcome is what a command did.
@@ -66,7 +67,7 @@ func jar(pairs ...string) string {
 // run runs a line of the shell, in which java stands for a JVM's command.
 func (f folder) run(t testing.TB, jvm []string, line string) outcome {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute*race.Slowdown)
 	defer cancel()
 	const prelude = `unset CLASSPATH JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS; export LC_ALL=C.UTF-8; java() { $JVM "$@"; }; `
 	var stdout, stderr strings.Builder

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // Case is one Java program with its recorded outcome.
@@ -109,7 +111,7 @@ func load(ctx context.Context, root, cache string) ([]Case, error) {
 			if !entry.IsDir() {
 				continue
 			}
-			c := Case{Name: group.Name() + "/" + entry.Name(), Limit: 2 * time.Minute, feature: library.Feature}
+			c := Case{Name: group.Name() + "/" + entry.Name(), Limit: 2 * time.Minute * race.Slowdown, feature: library.Feature}
 			c.Dir = filepath.Join(root, c.Name)
 			flags, err := readOptional(filepath.Join(c.Dir, "flags"))
 			if err != nil {

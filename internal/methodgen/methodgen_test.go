@@ -19,6 +19,7 @@ import (
 	"github.com/tosvm/tosvm/internal/classfile"
 	"github.com/tosvm/tosvm/internal/jasm"
 	"github.com/tosvm/tosvm/internal/jit"
+	"github.com/tosvm/tosvm/internal/race"
 	"github.com/tosvm/tosvm/internal/tiers"
 )
 
@@ -30,7 +31,7 @@ var (
 	calls      = flag.Int("calls", 5, "calls of each family in each of the two rounds")
 	workers    = flag.Int("workers", runtime.GOMAXPROCS(0), "how many VMs run at once")
 	shrinkTime = flag.Duration("shrink", time.Minute, "how long a failure is shrunk")
-	patience   = flag.Duration("patience", 30*time.Second, "when a VM counts as hung; it gets as much again for every 1000 methods")
+	patience   = flag.Duration("patience", 30*time.Second*race.Slowdown, "when a VM counts as hung; it gets as much again for every 1000 methods")
 )
 
 // A family has six methods or so. One VM runs up to maxFamilies.

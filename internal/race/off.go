@@ -10,3 +10,6 @@ func Publish() {}
 
 // Observe does nothing without the detector.
 func Observe() {}
+
+// Slowdown is 1 without the detector.
+const Slowdown = 1

@@ -18,3 +18,6 @@ func Publish() { runtime.RaceReleaseMerge(unsafe.Pointer(&mapped)) }
 
 // Observe orders what the goroutine does next after every earlier Publish.
 func Observe() { runtime.RaceAcquire(unsafe.Pointer(&mapped)) }
+
+// Slowdown is about how many times longer things take. Tests scale their limits for hangs by it.
+const Slowdown = 10
