@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tosvm/tosvm/internal/cases"
+	"github.com/tosvm/tosvm/internal/race"
 )
 
 // peaks runs Memory, and returns the peaks of resident memory that it prints, in MiB.
@@ -35,7 +36,7 @@ func TestResidentMemoryKeepsToTheLimit(t *testing.T) {
 func TestThrowawayLoadersLeaveMemoryFlat(t *testing.T) {
 	t.Parallel()
 	// The second half's classes would take several hundred MiB if they stayed.
-	if peak := peaks(t, "Memory loaders 100000"); peak[1] > peak[0]+40 {
+	if peak := peaks(t, "Memory loaders 100000"); peak[1] > peak[0]+40*race.Bloat {
 		t.Errorf("the peak rose from %d MiB at half way to %d", peak[0], peak[1])
 	}
 }

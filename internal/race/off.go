@@ -13,3 +13,6 @@ func Observe() {}
 
 // Slowdown is 1 without the detector.
 const Slowdown = 1
+
+// Bloat is 1 without the detector.
+const Bloat = 1

@@ -21,3 +21,6 @@ func Observe() { runtime.RaceAcquire(unsafe.Pointer(&mapped)) }
 
 // Slowdown is about how many times longer things take. Tests scale their limits for hangs by it.
 const Slowdown = 10
+
+// Bloat is the least factor by which the detector is said to multiply memory.
+const Bloat = 5

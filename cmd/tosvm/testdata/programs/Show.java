@@ -27,7 +27,7 @@ public class Show {
             case "fault":
                 var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
                 field.setAccessible(true);
-                return ((sun.misc.Unsafe) field.get(null)).getLong(8);
+                return ((sun.misc.Unsafe) field.get(null)).getLong(8192); // in the first page, a race build would stop it before it faults
             case "deep":
                 try {
                     dive();
