@@ -11,6 +11,7 @@ import (
 
 	"github.com/tosvm/tosvm/bench"
 	"github.com/tosvm/tosvm/internal/cases"
+	"github.com/tosvm/tosvm/internal/race"
 	"github.com/tosvm/tosvm/internal/tiers"
 )
 
@@ -139,19 +140,15 @@ func TestInterruptionLosesNothing(t *testing.T) {
 	if err := c.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- c.Wait() }()
-	for l.processes("a") == 0 {
-		select {
-		case err := <-ended:
-			t.Fatalf("toslab ended before its first result: %v", err)
-		case <-time.After(5 * time.Millisecond):
+	for deadline := time.Now().Add(2 * time.Minute * race.Slowdown); l.processes("a") == 0; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("toslab gave no first result")
 		}
 	}
 	if err := c.Process.Signal(os.Interrupt); err != nil {
 		t.Fatal(err)
 	}
-	if err := <-ended; c.ProcessState.ExitCode() != 130 {
+	if err := c.Wait(); c.ProcessState.ExitCode() != 130 {
 		t.Fatal(err)
 	}
 	before := l.file("a/results.txt")

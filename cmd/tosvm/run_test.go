@@ -17,6 +17,9 @@ import (
 	"github.com/tosvm/tosvm/internal/race"
 )
 
+// hangLimit is when a command counts as hung.
+const hangLimit = 5 * time.Minute * race.Slowdown
+
 // outcome is what a command did.
 type outcome struct {
 	stdout, stderr string
@@ -67,7 +70,7 @@ func jar(pairs ...string) string {
 // run runs a line of the shell, in which java stands for a JVM's command.
 func (f folder) run(t testing.TB, jvm []string, line string) outcome {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute*race.Slowdown)
+	ctx, cancel := context.WithTimeout(t.Context(), hangLimit)
 	defer cancel()
 	const prelude = `unset CLASSPATH JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS; export LC_ALL=C.UTF-8; java() { $JVM "$@"; }; `
 	var stdout, stderr strings.Builder

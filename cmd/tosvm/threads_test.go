@@ -10,16 +10,14 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/tosvm/tosvm/internal/cases"
-	"github.com/tosvm/tosvm/internal/race"
 )
 
 // threadProgram returns the command that runs a class of testdata/threads.
 func threadProgram(t testing.TB, jvm []string, words ...string) *exec.Cmd {
 	line := slices.Concat(jvm, []string{"-cp", must(cases.Build("testdata/threads"))}, words)
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute*race.Slowdown)
+	ctx, cancel := context.WithTimeout(t.Context(), hangLimit)
 	t.Cleanup(cancel)
 	return exec.CommandContext(ctx, line[0], line[1:]...)
 }
