@@ -28,7 +28,7 @@ func Passes() []string { return passes.Names() }
 // Optimization has the factors of the optimizing tier.
 type Optimization struct {
 	// Off has a bit for each pass that is not to run.
-	Off uint16
+	Off uint32
 	// Stress, if positive, makes every Nth guard fail.
 	Stress int
 }

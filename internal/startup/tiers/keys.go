@@ -70,7 +70,7 @@ var (
 // passKeys returns a key for each pass of the optimizing tier.
 func passKeys() (keys []key) {
 	for i, name := range jit.Passes() {
-		bit := uint16(1) << i
+		bit := uint32(1) << i
 		set := func(s *Spec, value string, _ kind) error {
 			var on bool
 			err := setEither(&on, value, "on", "off")

@@ -33,24 +33,52 @@ const (
 	count
 )
 
-// table has a row for each pass. One without a function is done on the way by the builder or by Numbering.
-var table = [count]struct {
+// row describes a pass. One without a function is done on the way by the builder or by Numbering.
+type row struct {
 	name string
 	run  func(*ssa.Func, Set)
-}{
+	// Each of its runs comes after some run of the passes in after, and before some run of those in before.
+	// TestTheScheduleKeepsItsOrder holds the schedule to that.
+	after, before why
+}
+
+// why gives the reason for which a pass must lie on one side of each of some others.
+type why map[Pass]string
+
+var table = [count]row{
 	Inline:     {name: "inline"},
 	Speculate:  {name: "speculate"},
 	Fold:       {name: "fold"},
 	Intrinsics: {name: "intrinsics"},
-	Numbering:  {"gvn", simplify},
+	Numbering:  {name: "gvn", run: simplify},
 	Checks:     {name: "checks"},
-	Loads:      {"loads", eliminateLoads},
-	Jumps:      {"jumps", threadJumps},
-	Escape:     {"escape", replaceScalars},
-	Hoist:      {"licm", hoist},
-	Ranges:     {"ranges", predicateLoops},
-	Unroll:     {"unroll", unroll},
-	Selects:    {"selects", makeSelects},
+	Loads: {name: "loads", run: eliminateLoads,
+		after: why{Numbering: "two accesses have one address only once their objects and indices have one name"},
+	},
+	Jumps: {name: "jumps", run: threadJumps},
+	Escape: {name: "escape", run: replaceScalars,
+		after: why{
+			Loads: "an object that is stored in another and read back would escape",
+			Jumps: "an object that flows through a needless Phi would escape",
+		},
+	},
+	Hoist: {name: "licm", run: hoist,
+		after: why{Escape: "a store to a virtual object would keep loads in the loop"},
+	},
+	Ranges: {name: "ranges", run: predicateLoops,
+		after:  why{Hoist: "a loop is counted only if its limit is invariant"},
+		before: why{Hoist: "a load can leave the loop once its range check has"},
+	},
+	Unroll: {name: "unroll", run: unroll,
+		after: why{Ranges: "it shows that the induction variable cannot wrap, and removes the poll"},
+		before: why{
+			Loads:     "one iteration's copy may read what the one before has written",
+			Numbering: "the copies' induction variables fold",
+		},
+	},
+	Selects: {name: "selects", run: makeSelects,
+		after: why{Jumps: "a Select would hide the constants that decide a branch"},
+	},
 }
 
 func (p Pass) String() string { return table[p].name }
@@ -64,7 +92,7 @@ func Names() (names []string) {
 }
 
 // Set holds the passes that are turned off, a bit for each.
-type Set uint16
+type Set uint32
 
 const _ Set = 1 << (count - 1) // every pass has a bit
 
@@ -80,24 +108,6 @@ var (
 	loops = []Pass{Hoist, Numbering, Ranges, Hoist, Unroll, Loads, Numbering}
 	late  = []Pass{Selects}
 )
-
-// order says why the schedule is as it is: some run of one pass comes before some run of another.
-// TestTheScheduleKeepsItsOrder holds the schedule to it.
-var order = []struct {
-	first, then Pass
-	why         string
-}{
-	{Numbering, Loads, "two accesses have one address only once their objects and indices have one name"},
-	{Loads, Escape, "an object that is stored in another and read back would escape"},
-	{Jumps, Escape, "an object that flows through a needless Phi would escape"},
-	{Escape, Hoist, "a store to a virtual object would keep loads in the loop"},
-	{Hoist, Ranges, "a loop is counted only if its limit is invariant"},
-	{Ranges, Hoist, "a load can leave the loop once its range check has"},
-	{Ranges, Unroll, "it shows that the induction variable cannot wrap, and removes the poll"},
-	{Unroll, Loads, "one iteration's copy may read what the one before has written"},
-	{Unroll, Numbering, "the copies' induction variables fold"},
-	{Jumps, Selects, "a Select would hide the constants that decide a branch"},
-}
 
 // Run optimizes a Func that has just been built. With check, it panics after the first step that breaks the graph.
 func Run(f *ssa.Func, off Set, check bool) {

@@ -7,10 +7,16 @@ import (
 
 func TestTheScheduleKeepsItsOrder(t *testing.T) {
 	schedule := slices.Concat(early, loops, late)
-	for _, c := range order {
-		first := slices.Index(schedule, c.first)
-		if first < 0 || !slices.Contains(schedule[first:], c.then) {
-			t.Errorf("%s must run before %s: %s", c.first, c.then, c.why)
+	for i, p := range schedule {
+		for other, reason := range table[p].after {
+			if !slices.Contains(schedule[:i], other) {
+				t.Errorf("step %d, %s, must run after %s: %s", i, p, other, reason)
+			}
+		}
+		for other, reason := range table[p].before {
+			if !slices.Contains(schedule[i+1:], other) {
+				t.Errorf("step %d, %s, must run before %s: %s", i, p, other, reason)
+			}
 		}
 	}
 	for p := range count {
