@@ -21,6 +21,7 @@
 //	build     bytecode to graph, with inlining, speculation and intrinsics
 //	passes    graph to better graph
 //	emit      graph to machine code, with register allocation
+//	routines  the machine code behind intrinsics
 //	masm      the sequences that both compilers emit
 //	abi       the conventions and stubs that machine code and Go share
 //	amd64     the assembler, and the memory for code

@@ -40,7 +40,6 @@ type Stubs struct {
 	LookUp uintptr
 	// ProfileClass counts the class in AX in the rows of a profile at DX.
 	ProfileClass uintptr
-	Routines     [routineCount]uintptr
 }
 
 // FirstEntries returns the addresses that Interpret and SpillArguments will have.
@@ -112,13 +111,9 @@ func NewStubs(a *x.Assembler, memory *x.Memory, toGo uintptr) (*Stubs, error) {
 		{&s.IsInstance, s.emitIsInstance}, {&s.Lock, emitLock}, {&s.Unlock, s.emitUnlock},
 		{&s.Safepoint, func(a *x.Assembler) { emitSafepoint(a, toGo) }},
 		{&s.Invalid, emitInvalid}, {&s.LookUp, s.emitLookUp}, {&s.ProfileClass, emitProfileClass},
+		{&s.CallFromHandler, func(a *x.Assembler) { emitCallFromHandler(a, toGo, 1) }},
+		{&s.CallFromSubroutine, func(a *x.Assembler) { emitCallFromHandler(a, toGo, 2) }},
 	}
-	for i, emit := range routines {
-		stubs = append(stubs, stub{&s.Routines[i], emit})
-	}
-	stubs = append(stubs,
-		stub{&s.CallFromHandler, func(a *x.Assembler) { emitCallFromHandler(a, toGo, 1) }},
-		stub{&s.CallFromSubroutine, func(a *x.Assembler) { emitCallFromHandler(a, toGo, 2) }})
 	for _, stub := range stubs {
 		a.Reset()
 		stub.emit(a)

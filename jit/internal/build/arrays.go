@@ -4,15 +4,18 @@ import (
 	"math"
 
 	"github.com/tosvm/tosvm/internal/memory/heap"
-	"github.com/tosvm/tosvm/jit/internal/abi"
+	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
 // These are the intrinsics for arrays and for the bytes of strings.
 
-func (c libraryCall) routine(r abi.Routine, args ...*ssa.Value) *ssa.Value {
+func (c libraryCall) routine(r routines.ID, args ...*ssa.Value) *ssa.Value {
 	v := c.b.add(ssa.Routine, ssa.Int, args...)
 	v.K = int64(r)
+	if r.Descriptor().Pure {
+		v.Op = ssa.PureRoutine
+	}
 	return v
 }
 
@@ -45,7 +48,7 @@ func (c libraryCall) bytesOf(count *ssa.Value, memType ssa.MemType) *ssa.Value {
 func (c libraryCall) elementType() ssa.MemType { return ssa.MemTypeOf(c.method.Descriptor[2]) }
 
 func copyArray(c libraryCall) bool {
-	copied := c.routine(abi.CopyArray, c.args...)
+	copied := c.routine(routines.CopyArray, c.args...)
 	c.b.ifElse(is(copied, ssa.Ne, c.b.f.Int(0)), 1-rare, func() {}, func() { c.direct() })
 	return true
 }
@@ -59,7 +62,7 @@ func cloneArray(c libraryCall) bool {
 	}
 	length := b.compute(ssa.Length, ssa.Int, array)
 	clone := b.allocate(array.Type.Class, length)
-	c.routine(abi.CopyArray, array, zero, clone, zero, length)
+	c.routine(routines.CopyArray, array, zero, clone, zero, length)
 	return c.gives(clone)
 }
 
@@ -84,13 +87,13 @@ func fill(c libraryCall) bool {
 		pattern = b.compute(ssa.And, ssa.Long, pattern, b.f.Const(ssa.Long, int64(mask)))
 		pattern = b.compute(ssa.Mul, ssa.Long, pattern, b.f.Const(ssa.Long, int64(^uint64(0)/mask)))
 	}
-	c.routine(abi.Fill, c.addressOf(array, from, memType), pattern, c.bytesOf(count, memType))
+	c.routine(routines.Fill, c.addressOf(array, from, memType), pattern, c.bytesOf(count, memType))
 	return true
 }
 
 // firstDifference returns the offset of the first byte in which two arrays differ, or -1.
 func (c libraryCall) firstDifference(x, y, size *ssa.Value) *ssa.Value {
-	v := c.routine(abi.Mismatch, c.addressOf(x, c.b.f.Int(0), ssa.Int8), c.addressOf(y, c.b.f.Int(0), ssa.Int8), size)
+	v := c.routine(routines.Mismatch, c.addressOf(x, c.b.f.Int(0), ssa.Int8), c.addressOf(y, c.b.f.Int(0), ssa.Int8), size)
 	v.Kind = ssa.Long
 	return v
 }
@@ -137,14 +140,14 @@ func mismatch(c libraryCall) bool {
 	c.expect(c.args[2], ssa.Ne, b.null())
 	c.expect(c.args[4], ssa.Ge, b.f.Int(0))
 	size := b.compute(ssa.Shl, ssa.Long, b.compute(ssa.Convert, ssa.Long, c.args[4]), c.args[5])
-	at := c.routine(abi.Mismatch, address(c.args[0], c.args[1]), address(c.args[2], c.args[3]), size)
+	at := c.routine(routines.Mismatch, address(c.args[0], c.args[1]), address(c.args[2], c.args[3]), size)
 	at.Kind = ssa.Long
 	return c.gives(b.compute(ssa.Convert, ssa.Int, b.compute(ssa.Shr, ssa.Long, at, c.args[5])))
 }
 
 func hashBytes(c libraryCall) bool {
 	length := c.lengthOf(c.args[0])
-	return c.gives(c.routine(abi.Hash, c.addressOf(c.args[0], c.b.f.Int(0), ssa.Int8), c.b.f.Int(0), length))
+	return c.gives(c.routine(routines.Hash, c.addressOf(c.args[0], c.b.f.Int(0), ssa.Int8), c.b.f.Int(0), length))
 }
 
 func indexOfByte(c libraryCall) bool {
@@ -153,7 +156,7 @@ func indexOfByte(c libraryCall) bool {
 	count := b.compute(ssa.Sub, ssa.Int, c.args[3], from)
 	c.expect(sought, ssa.Below, b.f.Int(math.MaxUint8+1))
 	c.expectRange(array, from, count)
-	at := c.routine(abi.IndexOf, c.addressOf(array, from, ssa.Int8), sought, count)
+	at := c.routine(routines.IndexOf, c.addressOf(array, from, ssa.Int8), sought, count)
 	b.ifElse(is(at, ssa.Lt, count), 0.5,
 		func() { b.push(b.compute(ssa.Add, ssa.Int, at, from)) },
 		func() { b.push(b.f.Int(-1)) })
@@ -162,27 +165,27 @@ func indexOfByte(c libraryCall) bool {
 
 func (c libraryCall) positives() *ssa.Value {
 	c.expectRange(c.args[0], c.args[1], c.args[2])
-	return c.routine(abi.CountPositives, c.addressOf(c.args[0], c.args[1], ssa.Int8), c.b.f.Int(0), c.args[2])
+	return c.routine(routines.CountPositives, c.addressOf(c.args[0], c.args[1], ssa.Int8), c.b.f.Int(0), c.args[2])
 }
 
 func countPositives(c libraryCall) bool { return c.gives(c.positives()) }
 func hasNegatives(c libraryCall) bool   { return c.gives(c.b.test(is(c.positives(), ssa.Ne, c.args[2]))) }
 
 // recode runs a routine on the arguments source, from, target, to and count.
-func (c libraryCall) recode(r abi.Routine, source, target ssa.MemType) *ssa.Value {
+func (c libraryCall) recode(r routines.ID, source, target ssa.MemType) *ssa.Value {
 	c.expectRange(c.args[0], c.args[1], c.args[4])
 	c.expectRange(c.args[2], c.args[3], c.args[4])
 	return c.routine(r, c.addressOf(c.args[0], c.args[1], source), c.addressOf(c.args[2], c.args[3], target), c.args[4])
 }
 
 func inflate(c libraryCall) bool {
-	c.recode(abi.Inflate, ssa.Int8, ssa.Uint16)
+	c.recode(routines.Inflate, ssa.Int8, ssa.Uint16)
 	return true
 }
 
 // compress leaves text that is not Latin-1 to the method, whose answer for it differs between releases.
 func compress(c libraryCall) bool {
-	done := c.recode(abi.Compress, ssa.Uint16, ssa.Int8)
+	done := c.recode(routines.Compress, ssa.Uint16, ssa.Int8)
 	c.b.ifElse(is(done, ssa.Eq, c.args[4]), 0.99, func() { c.b.push(done) }, func() { c.direct() })
 	return true
 }

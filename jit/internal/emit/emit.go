@@ -18,13 +18,15 @@ import (
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 	"github.com/tosvm/tosvm/jit/internal/masm"
 	"github.com/tosvm/tosvm/jit/internal/profile"
+	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
 // Emitter emits one Func at a time, and reuses its memory. It selects the instructions.
 type Emitter struct {
-	asm    *masm.Assembler
-	memory *x.Memory
+	asm      *masm.Assembler
+	memory   *x.Memory
+	routines *routines.Library
 	// stress, unless 0, is lowered before each guard, which fails once it is no longer positive.
 	stress profile.Counter
 
@@ -45,7 +47,10 @@ func New(asm *masm.Assembler, memory *x.Memory, stress profile.Counter) *Emitter
 	live := new(liveness)
 	regs := &allocator{asm: asm, live: live}
 	safepoints := &recorder{asm: asm, regs: regs}
-	return &Emitter{asm: asm, memory: memory, stress: stress, live: live, regs: regs, safepoints: safepoints}
+	return &Emitter{
+		asm: asm, memory: memory, routines: routines.NewLibrary(memory), stress: stress,
+		live: live, regs: regs, safepoints: safepoints,
+	}
 }
 
 // Emit places a Func's code in memory. Version tells its frames from those of the method's other optimizations.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
+	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
@@ -196,8 +197,8 @@ func (lv *liveness) giveHints(v *ssa.Value) {
 				info.hint = abi.ArgumentRegisters[slot]
 			}
 			slot += arg.Kind.Slots()
-		case v.Op == ssa.Routine && info.hint == x.None:
-			info.hint = abi.RoutineRegisters[i]
+		case (v.Op == ssa.Routine || v.Op == ssa.PureRoutine) && info.hint == x.None:
+			info.hint = routines.ID(v.K).Descriptor().Arguments[i]
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 	"github.com/tosvm/tosvm/jit/internal/masm"
+	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
@@ -38,14 +39,24 @@ func (e *Emitter) access(v *ssa.Value) {
 		e.asm.Do(x.SETEQ, x.None, x.AX)
 		e.asm.Do(x.ORL, x.AX, r)
 		e.asm.Do(x.MOVBLZX, r, r)
-	case ssa.Routine:
-		e.regs.arrange(setOf(abi.RoutineRegisters[:]...), v.Args, abi.RoutineRegisters[:]...)
-		e.asm.Far(x.CALL, e.asm.Stubs.Routines[v.K])
-		e.regs.result(v, x.AX)
+	case ssa.Routine, ssa.PureRoutine:
+		e.callRoutine(v)
 	case ssa.ExceptionObject:
 		e.regs.result(v, x.AX)
 	default:
 	}
+}
+
+func (e *Emitter) callRoutine(v *ssa.Value) {
+	id := routines.ID(v.K)
+	address, err := e.routines.Address(id)
+	if err != nil {
+		panic(ssa.Bailout(err.Error()))
+	}
+	d := id.Descriptor()
+	e.regs.arrange(setOf(d.Changes...), v.Args, d.Arguments...)
+	e.asm.Far(x.CALL, address)
+	e.regs.result(v, d.Result)
 }
 
 func (e *Emitter) read(v *ssa.Value, memType ssa.MemType, address x.Operand) {

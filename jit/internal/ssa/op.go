@@ -64,7 +64,8 @@ const (
 	IsInitialized   // 1 if the class of Type is initialised, or this thread is at it
 	KeepAlive       // its argument is reachable up to here
 	AddressOf       // that of a Load. No safepoint lies between it and its use
-	Routine         // calls the abi.Routine K
+	Routine         // calls the routines.ID K, which may read and write arrays
+	PureRoutine     // the same for one that is pure
 	ExceptionObject // the throwable at the start of a Catch's second successor
 	LoopEntry       // ends a loop's preheader, with the state for the guards that move there
 	Guard           // Cond holds of two arguments, or else the third is null
@@ -157,6 +158,7 @@ var ops = [...]struct {
 	KeepAlive:       {"keep-alive", effect},
 	AddressOf:       {"address-of", 0},
 	Routine:         {"routine", effect},
+	PureRoutine:     {"pure-routine", pure},
 	ExceptionObject: {"exception-object", effect},
 	LoopEntry:       {"loop-entry", effect},
 	Guard:           {"guard", effect},

@@ -1,35 +1,12 @@
-package abi
+package routines
 
 import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tosvm/tosvm/internal/memory/heap"
+	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 )
-
-// Routine is shared machine code behind an intrinsic. It takes its arguments in
-// [RoutineRegisters], may change those, X0 and X1, and leaves its result in AX. It is no safepoint.
-type Routine uint8
-
-// The routines. But for the first they take an address, a second argument and a count.
-const (
-	CopyArray      Routine = iota // System.arraycopy where that is plain; 0 if it has done nothing
-	Fill                          // bytes with a pattern of eight
-	Mismatch                      // the offset of the first byte that differs from another address's, or -1
-	IndexOf                       // the offset of a byte, or the count
-	CountPositives                // the offset of the first negative byte, or the count
-	Hash                          // String.hashCode of Latin-1 bytes
-	Inflate                       // bytes to chars at another address
-	Compress                      // chars to bytes at another address, and how many fit
-	routineCount
-)
-
-// RoutineRegisters hold a routine's arguments.
-var RoutineRegisters = [...]x.Operand{x.SI, x.DI, x.CX, x.DX, x.R8}
-
-var routines = [routineCount]func(*x.Assembler){
-	emitCopyArray, emitFill, emitMismatch, emitIndexOf, emitCountPositives, emitHash, emitInflate, emitCompress,
-}
 
 func at(base x.Operand) x.Operand { return x.Mem(base, 0).Plus(x.AX, 1) }
 
@@ -49,17 +26,17 @@ func scan(a *x.Assembler, units int, body func()) {
 func emitCopyArray(a *x.Assembler) {
 	source, from, target, to, length := x.SI, x.DI, x.CX, x.DX, x.R8
 	fail, fits, done := a.NewLabel(), a.NewLabel(), a.NewLabel()
-	shape := Block(x.AX, heap.BlockShape)
-	shift := Block(x.AX, heap.BlockShift)
-	a.Do(x.MOVL, Field(source, 0), x.AX)
-	a.Do(x.CMPL, Field(target, 0), x.AX)
+	shape := abi.Block(x.AX, heap.BlockShape)
+	shift := abi.Block(x.AX, heap.BlockShift)
+	a.Do(x.MOVL, abi.Field(source, 0), x.AX)
+	a.Do(x.CMPL, abi.Field(target, 0), x.AX)
 	a.Jump(x.JEQ, fits)
 	a.Do(x.CMPB, shape, x.Imm(int(heap.ObjectArray)))
 	a.Jump(x.JNE, fail)
-	a.Do(x.MOVL, Field(target, 0), x.AX)
+	a.Do(x.MOVL, abi.Field(target, 0), x.AX)
 	a.Do(x.CMPB, shape, x.Imm(int(heap.ObjectArray)))
 	a.Jump(x.JNE, fail)
-	a.Do(x.CMPL, Block(x.AX, heap.BlockElement), x.Imm(0))
+	a.Do(x.CMPL, abi.Block(x.AX, heap.BlockElement), x.Imm(0))
 	a.Jump(x.JNE, fail)
 	a.Bind(fits)
 	a.Do(x.MOVBLZX, shape, x.AX)
@@ -67,13 +44,13 @@ func emitCopyArray(a *x.Assembler) {
 	a.Do(x.CMPL, x.AX, x.Imm(int(heap.ObjectArray-heap.PrimitiveArray)))
 	a.Jump(x.JHI, fail)
 	for _, side := range [][2]x.Operand{{source, from}, {target, to}} {
-		a.Do(x.MOVL, Field(side[0], heap.ArrayLength), x.AX)
+		a.Do(x.MOVL, abi.Field(side[0], heap.ArrayLength), x.AX)
 		a.Do(x.SUBQ, side[1], x.AX) // a negative int counts as huge
 		a.Do(x.CMPQ, x.AX, length)
 		a.Jump(x.JLT, fail)
 	}
-	a.Do(x.MOVL, Field(target, 0), x.AX)
-	a.Do(x.LEAQ, Field(source, heap.ArrayData), source)
+	a.Do(x.MOVL, abi.Field(target, 0), x.AX)
+	a.Do(x.LEAQ, abi.Field(source, heap.ArrayData), source)
 	a.Do(x.PUSHQ, target, x.None)
 	a.Do(x.MOVBLZX, shift, x.CX)
 	for _, r := range []x.Operand{from, to, length} {
@@ -91,12 +68,12 @@ func emitCopyArray(a *x.Assembler) {
 	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.AX)
 	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.DX)
 	mark := a.Here()
-	DirtyCard(a, x.AX)
+	abi.DirtyCard(a, x.AX)
 	a.Do(x.ADDQ, x.Imm(1), x.AX)
 	a.Do(x.CMPQ, x.AX, x.DX)
 	a.Jump(x.JLS, mark)
 	a.Bind(done)
-	a.Do(x.ADDQ, Heap, x.DI)
+	a.Do(x.ADDQ, abi.Heap, x.DI)
 	emitMove(a)
 	a.Bind(fail)
 	a.Do(x.XORL, x.AX, x.AX)
