@@ -3,6 +3,7 @@ package jit
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	"github.com/tosvm/tosvm/jit/internal/amd64"
@@ -37,7 +38,7 @@ func (e *Engine) compile(m *method) {
 }
 
 func (e *Engine) translate(m *method) (unit *abi.Unit, err error) {
-	err = e.withCompilers(func() error {
+	err = e.withBaseline(func() error {
 		if e.options.Optimize == nil {
 			unit, err = e.compiler.Compile(m.Method)
 			return err
@@ -51,10 +52,20 @@ func (e *Engine) translate(m *method) (unit *abi.Unit, err error) {
 	return unit, err
 }
 
-// withCompilers runs one compilation at a time, and turns its bailout or its panic into an error.
-func (e *Engine) withCompilers(compile func() error) (err error) {
-	e.compiling.Lock()
-	defer e.compiling.Unlock()
+// withBaseline runs the baseline compiler for one caller at a time.
+func (e *Engine) withBaseline(compile func() error) error {
+	return e.compileUnder(&e.compiling, compile)
+}
+
+// withOptimizer does so for the optimizing compiler, which may run beside the other.
+func (e *Engine) withOptimizer(compile func() error) error {
+	return e.compileUnder(&e.optimizing, compile)
+}
+
+// compileUnder runs a compilation under a lock, and turns its bailout or its panic into an error.
+func (e *Engine) compileUnder(lock *sync.Mutex, compile func() error) (err error) {
+	lock.Lock()
+	defer lock.Unlock()
 	defer func() {
 		cause := recover()
 		if bailout, ok := cause.(ssa.Bailout); ok {
@@ -63,17 +74,14 @@ func (e *Engine) withCompilers(compile func() error) (err error) {
 			err = fmt.Errorf("a fault in the compiler: %v", cause)
 		}
 	}()
-	if err := e.setUp(); err != nil {
+	if err := e.setUpOnce(); err != nil {
 		return err
 	}
 	return compile()
 }
 
-// setUp makes the compilers and the stubs, which a short program never needs. The caller holds compiling.
+// setUp makes the compilers and the stubs, which a short program never needs.
 func (e *Engine) setUp() (err error) {
-	if e.compiler != nil {
-		return nil
-	}
 	assembler := amd64.NewAssembler()
 	e.stubs, err = abi.NewStubs(assembler, e.memory, toGoAddress())
 	if err != nil {
@@ -91,9 +99,9 @@ func (e *Engine) setUp() (err error) {
 	if e.options.Threshold < 0 {
 		options.CallWeight = callWeight
 	}
-	asm := masm.New(assembler, e.stubs, e.machine)
+	e.compiler = baseline.New(e.machine, masm.New(assembler, e.stubs, e.machine), e.memory, options)
+	asm := masm.New(amd64.NewAssembler(), e.stubs, e.machine)
 	e.emitter = emit.New(asm, e.memory, e.stress)
-	e.compiler = baseline.New(e.machine, asm, e.memory, options)
 	return nil
 }
 

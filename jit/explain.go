@@ -26,7 +26,7 @@ func (e *Engine) Explain(m *classes.Method) ([]Piece, error) {
 	}
 	var unit *abi.Unit
 	var marks []baseline.Mark
-	err := e.withCompilers(func() (err error) {
+	err := e.withBaseline(func() (err error) {
 		unit, marks, err = e.compiler.List(m)
 		return err
 	})
@@ -56,7 +56,7 @@ func (e *Engine) ExplainOptimized(m *classes.Method) (forms []Form, code []byte,
 		return nil, nil, err
 	}
 	var unit *abi.Optimized
-	err = e.withCompilers(func() (err error) {
+	err = e.withOptimizer(func() (err error) {
 		f := e.buildGraph(record, atEntry, e.machine.WithoutGC)
 		for step := range passes.Steps(f, e.builder.Off, e.options.Strict) {
 			forms = append(forms, Form{step, f.String()})

@@ -12,7 +12,7 @@ func RunsOptimized(m *classes.Method) bool {
 
 // IntrinsicsMatter reports whether a method's graph is another without the intrinsics. It is for a Java thread.
 func (e *Engine) IntrinsicsMatter(m *classes.Method) (matter bool, err error) {
-	err = e.withCompilers(func() error {
+	err = e.withOptimizer(func() error {
 		listing := func() string {
 			f := e.buildGraph(recordOf(m), atEntry, func(look func()) { look() })
 			f.Sort()

@@ -76,9 +76,10 @@ type Engine struct {
 	options  Options
 	machine  *vm.VM
 	threaded *threaded.Engine
-	queue    queue
+	queues   queues
 
-	compiling sync.Mutex
+	setUpOnce func() error
+	compiling sync.Mutex // guards compiler
 	compiler  *baseline.Compiler
 	optimizer
 }
@@ -92,6 +93,7 @@ func New(machine *vm.VM, options Options) (*Engine, error) {
 	e.threaded = threaded.New(threaded.Options{
 		Registers: 1, Supers: threaded.AllSupers, Fallback: options.Fallback, Above: e,
 	})
+	e.setUpOnce = sync.OnceValue(e.setUp)
 	e.afterCall.Set(e.resumeAfterCall)
 	e.landingPad.Set(e.enterLandingPad)
 	e.dependents = map[*classes.Method][]*optimized{}

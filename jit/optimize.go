@@ -52,6 +52,8 @@ const (
 
 // optimizer is the engine's part for the optimizing tier.
 type optimizer struct {
+	optimizing sync.Mutex // guards the compiler's parts, which follow
+
 	arena   ssa.Arena
 	builder build.Builder
 	emitter *emit.Emitter
@@ -205,7 +207,7 @@ func (e *Engine) translateOptimized(
 	if e.options.Threshold >= 0 { // this is a Java thread, and no object moves until it polls
 		withoutGC = func(look func()) { look() }
 	}
-	err = e.withCompilers(func() error {
+	err = e.withOptimizer(func() error {
 		version := len(m.allVersions())
 		if version >= maxVersions {
 			return ssa.Bailout("its speculations have failed too often")
@@ -219,7 +221,7 @@ func (e *Engine) translateOptimized(
 	return unit, dependencies, err
 }
 
-// buildGraph returns a method's SSA form, from its entry or from a loop's header. The caller holds compiling.
+// buildGraph returns a method's SSA form, from its entry or from a loop's header. The caller holds optimizing.
 func (e *Engine) buildGraph(m *method, pc int, withoutGC func(func())) *ssa.Func {
 	off := passes.Set(e.options.Optimize.Off)
 	f := e.arena.Adopt(&ssa.Func{

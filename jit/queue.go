@@ -7,94 +7,96 @@ import (
 	"time"
 )
 
-// queue holds the methods that wait for a compiler. A goroutine runs while there are any.
-// It serves the baseline compiler first, and then the method that has most often been found hot.
+// queues holds the methods that wait for a compiler. Each compiler has its own, so that a long optimization
+// delays no baseline code.
+type queues struct{ baseline, optimizing queue }
+
+// queue is the requests for one compiler. A goroutine serves them while there are any.
 type queue struct {
 	mu               sync.Mutex
-	baseline         []*method
-	optimizing       []request
+	waiting          []request
 	running, stopped bool
 	done             sync.WaitGroup
 }
 
-// request asks for an optimization at a pc.
+// request asks for a compilation, and for an optimization says at which pc.
 type request struct {
 	*method
 	pc int
 }
 
+// policy returns the index of the request to serve next.
+type policy func(waiting []request) int
+
+func oldestFirst([]request) int { return 0 }
+
+// hottestFirst picks the method that has most often been found hot.
+func hottestFirst(waiting []request) int {
+	byPriority := func(a, b request) int { return cmp.Compare(a.priority.Load(), b.priority.Load()) }
+	return slices.Index(waiting, slices.MaxFunc(waiting, byPriority))
+}
+
 // request has a method compiled, unless that is under way.
 func (e *Engine) request(m *method) {
-	first := m.requested.CompareAndSwap(false, true)
-	if !first {
-		return
-	}
-	if e.options.Threshold >= 0 {
-		e.timed(func() { e.compile(m) })
-	} else {
-		e.enqueue(func(q *queue) { q.baseline = append(q.baseline, m) })
+	if m.requested.CompareAndSwap(false, true) {
+		e.submit(&e.queues.baseline, request{method: m}, oldestFirst, func(r request) { e.compile(r.method) })
 	}
 }
 
 // requestOptimization is request for the optimizing tier.
 func (e *Engine) requestOptimization(m *method, pc int) {
-	first := m.queued.CompareAndSwap(false, true)
-	if !first {
-		return
+	if m.queued.CompareAndSwap(false, true) {
+		e.submit(&e.queues.optimizing, request{m, pc}, hottestFirst, func(r request) { e.optimize(r.method, r.pc) })
+	}
+}
+
+// submit serves a request in the background, or at once if the engine has a threshold, and books the time.
+func (e *Engine) submit(q *queue, r request, pick policy, serve func(request)) {
+	timed := func(r request) {
+		began := time.Now()
+		serve(r)
+		e.machine.CompileTime.Add(int64(time.Since(began)))
 	}
 	if e.options.Threshold >= 0 {
-		e.timed(func() { e.optimize(m, pc) })
-	} else {
-		e.enqueue(func(q *queue) { q.optimizing = append(q.optimizing, request{m, pc}) })
+		timed(r)
+		return
 	}
-}
-
-// timed does a compiler's work, and books its time.
-func (e *Engine) timed(work func()) {
-	began := time.Now()
-	work()
-	e.machine.CompileTime.Add(int64(time.Since(began)))
-}
-
-func (e *Engine) enqueue(add func(*queue)) {
-	q := &e.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	add(q)
+	q.waiting = append(q.waiting, r)
 	if !q.running && !q.stopped {
 		q.running = true
 		q.done.Go(func() {
-			for work := e.next(); work != nil; work = e.next() {
-				e.timed(work)
+			for next, ok := q.take(pick); ok; next, ok = q.take(pick) {
+				timed(next)
 			}
 		})
 	}
 }
 
-func (e *Engine) next() func() {
-	q := &e.queue
+// take removes a request. Once it has failed, the goroutine that serves the queue must end.
+func (q *queue) take(pick policy) (request, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.running = len(q.baseline)+len(q.optimizing) > 0 && !q.stopped
+	q.running = len(q.waiting) > 0 && !q.stopped
 	if !q.running {
-		return nil
+		return request{}, false
 	}
-	if len(q.baseline) > 0 {
-		m := q.baseline[0]
-		q.baseline[0] = nil
-		q.baseline = q.baseline[1:]
-		return func() { e.compile(m) }
-	}
-	byPriority := func(a, b request) int { return cmp.Compare(a.priority.Load(), b.priority.Load()) }
-	r := slices.MaxFunc(q.optimizing, byPriority)
-	q.optimizing = slices.DeleteFunc(q.optimizing, func(other request) bool { return other == r })
-	return func() { e.optimize(r.method, r.pc) }
+	i := pick(q.waiting)
+	r := q.waiting[i]
+	q.waiting = slices.Delete(q.waiting, i, i+1)
+	return r, true
+}
+
+func (q *queue) stop() {
+	q.mu.Lock()
+	q.stopped = true
+	q.mu.Unlock()
+	q.done.Wait()
 }
 
 // Stop ends the work in the background.
 func (e *Engine) Stop() {
-	e.queue.mu.Lock()
-	e.queue.stopped = true
-	e.queue.mu.Unlock()
-	e.queue.done.Wait()
+	e.queues.baseline.stop()
+	e.queues.optimizing.stop()
 }
