@@ -15,7 +15,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/runtime/bootstrap"
@@ -92,13 +91,12 @@ func printHelp(c *options.Command) {
 
 // prepareProcess fits Go's runtime to a process that is one JVM, unless the user has.
 func prepareProcess() {
+	if os.Getenv("GOGC") == "" {
+		tuneGoHeap()
+	}
 	// A Java thread holds a P while it runs or spins, and the VM's helpers need some too.
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(min(runtime.NumCPU()+6, osthread.MaxProcs()))
-	}
-	// Go's heap holds classes and code, of which little becomes garbage.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
 	}
 	if !showGoStack() {
 		crash.Catch()

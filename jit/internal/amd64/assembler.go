@@ -23,7 +23,10 @@ func init() { shield.Lift() }
 // tables guards the first set-up of golang-asm's own tables.
 var tables sync.Mutex
 
-const slabSize = 256
+const (
+	slabSize  = 256
+	keptSlabs = 32
+)
 
 // Assembler builds one piece of code at a time, and reuses its memory. It panics on an invalid instruction.
 type Assembler struct {
@@ -62,7 +65,9 @@ func NewAssembler() *Assembler {
 
 // Reset starts a new piece of code.
 func (a *Assembler) Reset() {
-	a.slabs = a.slabs[:min(len(a.slabs), 16)] // what one huge method needed is not kept
+	if len(a.slabs) > keptSlabs { // what one huge method needed is not kept, and the first slabs point into that
+		a.slabs = nil
+	}
 	a.used = 0
 	a.far = a.far[:0]
 	a.first = a.newProg(obj.ANOP)
