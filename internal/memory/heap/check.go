@@ -18,7 +18,11 @@ func (h *Heap) checkHeader(r Ref) {
 	if at < objectsStart || at >= max(h.from.end, h.to.end) {
 		panic(fmt.Sprintf("heap check: %#x is outside the heap", r))
 	}
-	c := h.Class(r)
+	h.checkClass(r, h.Class(r))
+}
+
+// checkClass panics unless what was read at the start of r is a class word.
+func (h *Heap) checkClass(r Ref, c ClassWord) {
 	inMetadata := metadataStart <= c && uintptr(c) < h.metadata.top
 	if !inMetadata || c%16 != 0 || h.Block(c).Owner == 0 {
 		panic(fmt.Sprintf("heap check: %#x is stale or no object (class word %#x)", r, c))

@@ -23,6 +23,7 @@ func (h *Heap) Collect(roots Roots, kind CollectionKind, size uintptr) (fits boo
 	defer h.mu.Unlock()
 	began := time.Now()
 	before := h.used()
+	h.tenure.allocated += h.eden.used()
 	wanted := h.old.used()
 	if h.large(size) {
 		wanted += size
@@ -31,7 +32,7 @@ func (h *Heap) Collect(roots Roots, kind CollectionKind, size uintptr) (fits boo
 		kind = Full
 	}
 	if kind == Young {
-		outcome := youngOutcome{ran: began.Sub(h.lastGC), held: h.from.used()}
+		outcome := youngOutcome{ran: began.Sub(h.lastGC), held: h.from.used(), promotionsDie: h.tenure.brief}
 		outcome.aged = h.collectYoung(roots)
 		outcome.pause = time.Since(began)
 		h.stats.Young++
@@ -40,7 +41,9 @@ func (h *Heap) Collect(roots Roots, kind CollectionKind, size uintptr) (fits boo
 	} else {
 		h.markLive(roots, kind == LastDitch)
 		h.sweepArenas()
+		h.measureTenure()
 		h.compact(roots)
+		h.tenure.start = h.old.top
 		h.resizeOld(size)
 		h.stats.Full++
 		h.stats.FullTime += time.Since(began)
@@ -70,7 +73,9 @@ func (h *Heap) Collect(roots Roots, kind CollectionKind, size uintptr) (fits boo
 func (h *Heap) EachSurvivor(visit func(Ref)) {
 	for _, s := range []space{h.old, h.from} {
 		for at := s.start; at < s.top; at += h.Size(Ref(at / 8)) {
-			visit(Ref(at / 8))
+			if r := Ref(at / 8); h.Class(r) != 0 { // not a filler
+				visit(r)
+			}
 		}
 	}
 }

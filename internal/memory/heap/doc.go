@@ -11,7 +11,7 @@
 //
 // [Heap] allocates and collects. It knows nothing of threads: its caller brings them to a safepoint and names their
 // roots. Every reference store is followed by a card mark, [Memory.MarkCard]. A Ref that no root holds is stale
-// after any collection. A young collection copies (young.go). A full one marks (mark.go), frees each [Arena] whose
-// classes are unreachable, and slides what lives together (compact.go). sizing.go decides how much memory is used
-// between collections.
+// after any collection. A young collection copies (young.go, scavenger.go), on several threads if there is much to
+// copy (helpers.go). A full one marks (mark.go), frees each [Arena] whose classes are unreachable, and slides what
+// lives together (compact.go). sizing.go decides how much memory is used between collections.
 package heap

@@ -60,7 +60,6 @@ type Heap struct {
 	mapping    []byte
 	limit      uintptr
 	youngStart uintptr
-	workStart  uintptr // of a young collection's stack
 
 	mu                  sync.Mutex // guards what follows while threads run
 	metadata            space
@@ -80,13 +79,17 @@ type Heap struct {
 	lastKey      Key
 	withLookup   []*Block // those that have a lookup table
 
-	crossingMap []Ref    // the crossing map: for each old card, the object that covers its first byte
-	marks       []uint64 // the mark bitmap: a bit for each live word
-	offsets     []Ref    // for each word of marks, where its first live word moves to
+	crossingMap []Ref     // the crossing map: for each old card, the object that covers its first byte
+	marks       []uint64  // the mark bitmap: a bit for each live word
+	offsets     []Ref     // for each word of marks, where its first live word moves to
+	waiting     []uintptr // the leading scavenger's stack, kept for its room
+	help        helpRecord
+	tenure      tenure
 	soft        softExpiry
 	stats       Stats
 	lastGC      time.Time
 	lastPause   time.Duration // of the last young collection, or 0 if eden has been resized since
+	pauseShare  float64       // a moving average of the young pauses' share of the time
 }
 
 // Stats counts collections and the time that they took.
@@ -111,16 +114,13 @@ func New(limit uintptr) (*Heap, error) {
 	h := &Heap{limit: limit, lastGC: time.Now(), freePieces: map[pieceKind][]uint32{}}
 	h.Permanent = newPermanentArena()
 	h.arenas = []*Arena{permanentID: h.Permanent}
-	edenSize := roundUp(min(limit/4, maxEden), hugePage)
+	edenSize := roundUp(max(min(limit/4, usualEden), min(limit/16, maxEden)), hugePage)
 	survivor := edenSize / 4
 	h.youngStart = objectsStart + roundUp(limit+4*headroom+maxShift+chunkSize, hugePage)
 	end := h.youngStart + edenSize + 2*survivor
 	cards := end >> CardShift
-	// At worst every young field waits on the stack at once, with those of a run of cards.
-	h.workStart = end + cards*16
-	work := 2 * (edenSize + survivor + cardRun*cardSize)
 	var err error
-	h.mapping, err = unix.Mmap(-1, 0, int(h.workStart+work)+hugePage-CardTable, unix.PROT_READ|unix.PROT_WRITE,
+	h.mapping, err = unix.Mmap(-1, 0, int(end+cards*16)+hugePage-CardTable, unix.PROT_READ|unix.PROT_WRITE,
 		unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reserve a heap of %d MiB: %w", limit>>20, err)
@@ -141,6 +141,7 @@ func New(limit uintptr) (*Heap, error) {
 	h.from = newSpace(h.eden.end, survivor-chunkSize)
 	h.to = newSpace(h.eden.end+survivor, survivor-chunkSize)
 	h.oldDirty = objectsStart
+	h.tenure.start = objectsStart
 	h.edenSize = min(firstEden, edenSize)
 	h.Expect(0)
 	h.openEden()

@@ -129,6 +129,7 @@ func TestRandomGraphsSurvive(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		w := newWorld(t, 16*mib, 200)
 		w.Stressed = seed%2 == 1
+		w.UseProcessors(int(seed))
 		twins := make([]*twin, len(w.roots))
 		for range 60_000 {
 			a, b := random.IntN(len(twins)), random.IntN(len(twins))
@@ -164,6 +165,38 @@ func TestRandomGraphsSurvive(t *testing.T) {
 				i := random.IntN(len(twins[a].fields))
 				w.roots[b], twins[b] = w.Load(w.roots[a], w.offset(twins[a], i)), twins[a].fields[i]
 			}
+		}
+	}
+}
+
+// Many fields lead to each object, from young objects and from old ones, so that the scavengers race for it.
+func TestHelpersCopyEachObjectOnce(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	w := newWorld(t, 512*mib, 20_000)
+	w.Stressed = true
+	w.UseProcessors(4)
+	twins := make([]*twin, len(w.roots))
+	for round := range 6 {
+		for i := round % 2; i < len(twins); i += 1 + round%3 {
+			o := &twin{w.node, random.Uint32(), make([]*twin, 2)}
+			if random.IntN(20) == 0 {
+				length := random.Uint32N(1 << random.IntN(13))
+				o = &twin{w.array, length, make([]*twin, length)}
+			}
+			w.roots[i], twins[i] = w.make(o.class, o.label), o
+			*w.Field32(w.roots[i], LockWord) = ^o.label
+		}
+		for a, o := range twins {
+			for i := range o.fields {
+				b := random.IntN(len(twins))
+				w.Store(w.roots[a], w.offset(o, i), w.roots[b])
+				o.fields[i] = twins[b]
+			}
+		}
+		w.collect(Young, 0)
+		seen := map[*twin]Ref{nil: 0}
+		for i, o := range twins {
+			w.compare(w.roots[i], o, seen)
 		}
 	}
 }
@@ -325,7 +358,7 @@ func TestDeadClassesLeaveTablesAndMemory(t *testing.T) {
 }
 
 func TestEdenFollowsTheProgram(t *testing.T) {
-	const size, ms = 32 * mib, time.Millisecond
+	const size, ms = 16 * mib, time.Millisecond
 	for name, c := range map[string]struct {
 		youngOutcome
 		want uintptr
@@ -335,9 +368,37 @@ func TestEdenFollowsTheProgram(t *testing.T) {
 		"idle":                          {youngOutcome{pause: ms, ran: time.Minute}, size / 2},
 		"long, for objects that die":    {youngOutcome{pause: 20 * ms, ran: 10 * ms, held: mib}, 2 * size},
 		"long, for objects that do not": {youngOutcome{pause: 20 * ms, ran: 10 * ms, held: mib, aged: mib}, size / 2},
+		"long, for objects that die old": {
+			youngOutcome{pause: 20 * ms, ran: 10 * ms, held: mib, aged: mib, promotionsDie: true}, 2 * size,
+		},
 	} {
 		if got := c.nextEden(size); got != c.want {
 			t.Errorf("%s: %d MiB, want %d", name, got/mib, c.want/mib)
+		}
+	}
+}
+
+func TestLargeEdenGrowsOnlyUnderStrain(t *testing.T) {
+	for share, want := range map[float64]uintptr{0.05: thriftyEden, 0.2: 2 * thriftyEden} {
+		o := youngOutcome{pause: time.Millisecond, ran: 4 * time.Millisecond, share: share}
+		if got := o.nextEden(thriftyEden); got != want {
+			t.Errorf("with pauses at %v of the time: %d MiB, want %d", share, got/mib, want/mib)
+		}
+	}
+}
+
+func TestFullCollectionsTellBriefTenureFromLong(t *testing.T) {
+	for kept, want := range map[int]bool{2000: true, 20_000: false} {
+		w := newWorld(t, 4*firstOld, kept)
+		for i := range 20_000 {
+			w.roots[i%kept] = w.make(w.octets, kib)
+			if i%500 == 0 {
+				w.collect(Young, 0)
+			}
+		}
+		w.collect(Full, 0)
+		if w.tenure.brief != want {
+			t.Errorf("keeping %d arrays of 20,000: brief is %v", kept, w.tenure.brief)
 		}
 	}
 }

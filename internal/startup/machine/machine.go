@@ -115,6 +115,7 @@ func New(config Config) (*Machine, error) {
 		return nil, errors.Join(err, natives.Close(), log.Close())
 	}
 	m.VM.Heap.Expect(uintptr(h.InitialHeap))
+	m.VM.Heap.UseProcessors(collectors(h))
 	m.Tiers, err = spec.Install(m.VM, config.Probe)
 	if err != nil {
 		return nil, errors.Join(err, m.VM.Close(0), natives.Close(), log.Close())
@@ -134,6 +135,14 @@ func settleSizes(h *classlib.Host) {
 	}
 	h.InitialHeap, h.MaxHeap = h.HeapSizes(h.Resources.Memory)
 	h.StackSize = cmp.Or(h.StackSize, vm.DefaultStackSize)
+}
+
+// collectors returns how many threads may work on a collection.
+func collectors(h *classlib.Host) int {
+	if given := h.Flags.Int("ParallelGCThreads"); given > 0 {
+		return int(given)
+	}
+	return min(h.Resources.Processors, container.Host().Processors)
 }
 
 // announce says what there is to say about a VM before it starts.

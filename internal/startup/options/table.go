@@ -220,6 +220,10 @@ var table = []option{
 		help: "the number of processors that the program sees",
 	},
 	{
+		section: resources, names: "ParallelGCThreads", syntax: unsigned, operand: "N", initial: "0",
+		help: "the threads of a young collection, 8 at most; by default one for each processor",
+	},
+	{
 		section: resources, names: "UseContainerSupport", syntax: boolean, initial: "true",
 		help: "disregard the limits of control groups",
 	},
