@@ -52,10 +52,24 @@ func (a accessor) accessField(op bytecode.Op, link *linker.Link) {
 		return
 	}
 	v := a.knownField(field, args)
-	if v == nil {
+	switch {
+	case v != nil:
+	case isArenaState(field):
+		v = b.add(ssa.LoadRaw, kind, args[0], b.f.Const(ssa.Long, int64(field.Offset)))
+		v.MemType = ssa.Int32
+		v.K = inHeap
+	default:
 		v = a.fieldAccess(ssa.Load, kind, field, args...)
 	}
 	b.push(v)
+}
+
+// isArenaState reports whether a field says if an arena is closed. Closing one waits only for the accesses
+// that are under way, so each must read the field anew, as a raw load does. It need not order other reads.
+func isArenaState(field *classes.Field) bool {
+	class := field.Class.Name
+	return field.Name == "state" && field.Class.Trusted &&
+		(class == "jdk/internal/foreign/MemorySessionImpl" || class == "jdk/internal/foreign/SharedScope")
 }
 
 func (a accessor) fieldAccess(op ssa.Op, kind ssa.Kind, field *classes.Field, args ...*ssa.Value) *ssa.Value {
