@@ -1,6 +1,6 @@
 // Package jni lets Java code load shared libraries, and call them through the Java
-// Native Interface. It needs no cgo, but a program that imports it is linked
-// dynamically against glibc.
+// Native Interface or java.lang.foreign. Java2D needs it too. It needs no cgo, but a
+// program that imports it is linked dynamically against glibc.
 //
 //	vm, err := engine.New(engine.Config{ClassPath: ..., JNI: jni.Linker})
 //

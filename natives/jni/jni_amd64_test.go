@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,7 +33,7 @@ func build(t testing.TB) string {
 func start(t testing.TB, config engine.Config) *engine.VM {
 	classes := build(t)
 	config.ClassPath = []string{classes}
-	config.Properties = map[string]string{"java.library.path": classes}
+	config.Properties = map[string]string{"java.library.path": classes, "java.awt.headless": "true"}
 	config.JNI = jni.Linker
 	return enginetest.Start(t, config)
 }
@@ -126,6 +128,48 @@ func TestThreadInC(t *testing.T) {
 	// The VMs share the library's variables.
 	if err := run(t.Context(), other, "Main.leave"); err != nil {
 		t.Fatal(err)
+	}
+}
+
+// desktopOwner draws in the first VM that asks for the desktop libraries, however often the tests run.
+var desktopOwner sync.Once
+
+func TestDesktopLibrariesServeOneVM(t *testing.T) {
+	const white = -1
+	desktopOwner.Do(func() {
+		first := start(t, engine.Config{})
+		if pixel, err := engine.Call[int32](t.Context(), first, "Main.pixel", true); pixel != white {
+			t.Errorf("the first VM drew %x, error %v", pixel, err)
+		}
+	})
+	second := start(t, engine.Config{})
+	if pixel, err := engine.Call[int32](t.Context(), second, "Main.pixel", false); pixel != white {
+		t.Errorf("the second VM set %x, error %v", pixel, err)
+	}
+	if err := run(t.Context(), second, "Main.pixel", true); !strings.Contains(fmt.Sprint(err), "one VM in a process") {
+		t.Errorf("the second VM drew, with the error %v", err)
+	}
+	mapped, err := os.ReadFile("/proc/self/maps")
+	if err != nil || !strings.Contains(string(mapped), "/libawt.so") || strings.Contains(string(mapped), "/libjvm.so") {
+		t.Errorf("the process must have libawt.so, and not HotSpot; error %v:\n%s", err, mapped)
+	}
+}
+
+func TestHotSpotsOwnFunctionsAreRefused(t *testing.T) {
+	classes, report := build(t), new(strings.Builder)
+	vm, err := engine.New(engine.Config{
+		ClassPath: []string{classes}, Properties: map[string]string{"java.library.path": classes},
+		JNI: jni.Linker, Stderr: report,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The thread that asks never returns, so the VM cannot be closed.
+	if err := run(t.Context(), vm, "Main.askElsewhere"); err == nil {
+		t.Error("the VM went on")
+	}
+	if !strings.Contains(report.String(), "called JVM_NanoTime, which only HotSpot has\n\tat Main.askHotSpot") {
+		t.Errorf("the report is %q", report)
 	}
 }
 

@@ -51,13 +51,16 @@ func (m *Method) instanceFor(descriptor string) *Method {
 // IsPolymorphicInstance reports whether the method was made for one descriptor of a signature-polymorphic one.
 func (m *Method) IsPolymorphicInstance() bool { return m.polymorphic }
 
-// IsHandleIntrinsic reports whether the method is an instance of invokeBasic or a linkTo method.
-func (m *Method) IsHandleIntrinsic() bool {
-	return m.polymorphic && (m.Name == "invokeBasic" || strings.HasPrefix(m.Name, "linkTo"))
-}
+// IsHandleIntrinsic reports whether the method is an instance of invokeBasic or of a linkTo method that has a target
+// in Java. An instance of linkToNative is an ordinary native.
+func (m *Method) IsHandleIntrinsic() bool { return m.isBasic() && m.Name != "linkToNative" }
 
 // NeedsAppendix reports whether the library links a call of the method to an invoker, with one more argument.
-func (m *Method) NeedsAppendix() bool { return m.polymorphic && !m.IsHandleIntrinsic() }
+func (m *Method) NeedsAppendix() bool { return m.polymorphic && !m.isBasic() }
+
+func (m *Method) isBasic() bool {
+	return m.polymorphic && (m.Name == "invokeBasic" || strings.HasPrefix(m.Name, "linkTo"))
+}
 
 // handleOffsets leads from a MethodHandle to its LambdaForm, on to that one's MemberName, and on to its method.
 type handleOffsets struct{ form, entry, target uintptr }

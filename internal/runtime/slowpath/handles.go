@@ -39,8 +39,6 @@ func HandleTarget(t *vm.Thread, fp frames.Frame) (*classes.Method, error) {
 	callee := raw.PointerIn[classes.Method](h.Field64(member, target)).Load()
 	switch {
 	case m.Name == "linkToStatic":
-	case m.Name == "linkToNative":
-		return nil, java.Errorf(java.UnsatisfiedLinkError, "calls of foreign functions are not supported")
 	case receiver == 0:
 		return nil, java.ErrNull
 	case m.Name == "linkToSpecial":

@@ -16,7 +16,7 @@ func (c call) forward() {
 	name := c.method.Name
 	member := c.args[len(c.args)-1]
 	selects := name != "invokeBasic" && name != "linkToStatic" && name != "linkToSpecial"
-	if !known || name == "linkToNative" || selects && !member.IsConst() {
+	if !known || selects && !member.IsConst() {
 		c.direct()
 		return
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // plainDesktopClasses work in Java alone once they are initialised: values, and images in memory.
-// Drawing, fonts, colour profiles and windows need the JDK's C libraries, and throw UnsatisfiedLinkError.
+// This is for a VM that cannot load the JDK's C libraries, where the other natives throw UnsatisfiedLinkError.
 const plainDesktopClasses = `java/awt/Dimension java/awt/Font java/awt/Insets java/awt/Toolkit
 	java/awt/event/InputEvent java/awt/event/KeyEvent java/awt/AWTEvent sun/java2d/Disposer
 	java/awt/image/BufferedImage java/awt/image/ColorModel java/awt/image/IndexColorModel java/awt/image/Kernel

@@ -1,6 +1,7 @@
 package cabi
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -39,3 +40,15 @@ func StackEnd(thread Address) (low Address) {
 
 // Permanent returns a zero T that is never freed, and in which Go's collector sees no pointers.
 func Permanent[T any]() *T { return At[T](loadLibc().calloc(1, unsafe.Sizeof(*new(T)))) }
+
+// errnoOffset is the distance from a thread's address to its errno, which is the same for all threads.
+var errnoOffset Address //nolint:unused // assembly reads it
+
+func findErrno() {
+	var errno, self func() Address
+	purego.RegisterLibFunc(&errno, purego.RTLD_DEFAULT, "__errno_location")
+	purego.RegisterLibFunc(&self, purego.RTLD_DEFAULT, "pthread_self")
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	errnoOffset = errno() - self()
+}

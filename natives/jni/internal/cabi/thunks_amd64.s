@@ -7,6 +7,8 @@ DATA ·callThunk(SB)/8, $call<>(SB)
 GLOBL ·callThunk(SB), NOPTR, $8
 DATA ·firstEntry(SB)/8, $entries<>(SB)
 GLOBL ·firstEntry(SB), NOPTR, $8
+DATA ·enterThunk(SB)/8, $enter<>(SB)
+GLOBL ·enterThunk(SB), NOPTR, $8
 DATA ·forgetThunk(SB)/8, $forget<>(SB)
 GLOBL ·forgetThunk(SB), NOPTR, $8
 
@@ -16,52 +18,66 @@ TEXT forget<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ AX, (TLS)
 	RET
 
-// call loads the arguments of the Call at DI, and stores the results over the first ones.
+#define ARGUMENT(location) (8*(location))(R10)
+
+// call makes the Call at DI.
 TEXT call<>(SB), NOSPLIT|NOFRAME, $0
 	PUSHQ BP
 	MOVQ  SP, BP
 	PUSHQ BX
 	MOVQ  DI, BX
+	PUSHQ (Call_Place+Place_Stack)(BX)
+	PUSHQ (Call_Place+Place_Thread)(BX)
 	MOVQ  0(FS), AX
 	MOVQ  SP, (Call_Place+Place_Stack)(BX)
 	MOVQ  AX, (Call_Place+Place_Thread)(BX)
 
-	MOVQ (Call_stacked+8)(BX), CX
+	MOVQ Call_words(BX), R10
+	MOVQ (Call_words+8)(BX), CX
+	SUBQ $const_FirstStack, CX
 	MOVQ CX, AX
 	SHLQ $3, AX
 	SUBQ AX, SP
 	ANDQ $-16, SP
-	MOVQ Call_stacked(BX), SI
 	JMP  more
 
 copy:
-	MOVQ (SI)(CX*8), AX
+	MOVQ (8*const_FirstStack)(R10)(CX*8), AX
 	MOVQ AX, (SP)(CX*8)
 
 more:
 	DECQ CX
 	JGE  copy
 
-	MOVQ (Call_ints+0)(BX), DI
-	MOVQ (Call_ints+8)(BX), SI
-	MOVQ (Call_ints+16)(BX), DX
-	MOVQ (Call_ints+24)(BX), CX
-	MOVQ (Call_ints+32)(BX), R8
-	MOVQ (Call_ints+40)(BX), R9
-	MOVQ (Call_floats+0)(BX), X0
-	MOVQ (Call_floats+8)(BX), X1
-	MOVQ (Call_floats+16)(BX), X2
-	MOVQ (Call_floats+24)(BX), X3
-	MOVQ (Call_floats+32)(BX), X4
-	MOVQ (Call_floats+40)(BX), X5
-	MOVQ (Call_floats+48)(BX), X6
-	MOVQ (Call_floats+56)(BX), X7
+	MOVQ ARGUMENT(0), DI
+	MOVQ ARGUMENT(1), SI
+	MOVQ ARGUMENT(2), DX
+	MOVQ ARGUMENT(3), CX
+	MOVQ ARGUMENT(4), R8
+	MOVQ ARGUMENT(5), R9
+	MOVQ ARGUMENT(6), X0
+	MOVQ ARGUMENT(7), X1
+	MOVQ ARGUMENT(8), X2
+	MOVQ ARGUMENT(9), X3
+	MOVQ ARGUMENT(10), X4
+	MOVQ ARGUMENT(11), X5
+	MOVQ ARGUMENT(12), X6
+	MOVQ ARGUMENT(13), X7
+	MOVL $const_floatRegisters, AX // a variadic function needs an upper bound of those in use
 	MOVQ Call_function(BX), R11
 	CALL R11
-	MOVQ AX, Call_ints(BX)
-	MOVQ X0, Call_floats(BX)
+	MOVQ AX, (Call_Results+0)(BX)
+	MOVQ DX, (Call_Results+8)(BX)
+	MOVQ X0, (Call_Results+16)(BX)
+	MOVQ X1, (Call_Results+24)(BX)
+	MOVQ 0(FS), AX
+	ADDQ ·errnoOffset(SB), AX
+	MOVL (AX), AX
+	MOVL AX, Call_Errno(BX)
 
-	LEAQ -8(BP), SP
+	LEAQ -24(BP), SP
+	POPQ (Call_Place+Place_Thread)(BX)
+	POPQ (Call_Place+Place_Stack)(BX)
 	POPQ BX
 	POPQ BP
 	RET
@@ -78,10 +94,13 @@ TEXT entries<>(SB), NOSPLIT|NOFRAME, $0
 	SIXTYFOUR(128)
 	SIXTYFOUR(192)
 
-// enter makes a Callback, whose size keeps the stack aligned to 16 bytes, and hands it to serve.
+// With the return address, this keeps the stack aligned to 16 bytes.
+#define FRAME (Callback__size|8)
+
+// enter makes a Callback, and hands it to serve.
 TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	LEAQ  8(SP), R11
-	ADJSP $Callback__size
+	ADJSP $FRAME
 	MOVQ  DI, (Callback_Ints+0)(SP)
 	MOVQ  SI, (Callback_Ints+8)(SP)
 	MOVQ  DX, (Callback_Ints+16)(SP)
@@ -101,7 +120,8 @@ TEXT enter<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  0(FS), AX
 	MOVQ  AX, (Callback_Place+Place_Thread)(SP)
 	MOVQ  SP, (Callback_Place+Place_Stack)(SP)
-	MOVQ  $0, Callback_Result(SP)
+	MOVQ  $0, (Callback_Results+0)(SP)
+	MOVQ  $0, (Callback_Results+16)(SP)
 
 	CMPQ  Callback_Entry(SP), $const_FirstLateEntry
 	JB    ready
@@ -123,7 +143,9 @@ ready:
 	XORL CX, CX
 	CALL crosscall2(SB)
 
-	MOVQ  Callback_Result(SP), AX
-	MOVQ  AX, X0
-	ADJSP $-Callback__size
+	MOVQ  (Callback_Results+0)(SP), AX
+	MOVQ  (Callback_Results+8)(SP), DX
+	MOVQ  (Callback_Results+16)(SP), X0
+	MOVQ  (Callback_Results+24)(SP), X1
+	ADJSP $-FRAME
 	RET

@@ -3,9 +3,7 @@ package jnienv
 import (
 	"slices"
 
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/linking/classes"
-	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
@@ -28,6 +26,7 @@ type env struct {
 	critical int             // arrays that C holds in place. While there are any, the thread counts as running.
 	copies   []criticalCopy
 	aborted  bool // the thread is to unwind, once C returns
+	sealed   bool // C runs in a critical downcall, and must not call back
 
 	// from is where C called the innermost function of the table, and grown how
 	// far below the one before. Both are zero while no such call is under way.
@@ -78,11 +77,10 @@ type caller struct {
 }
 
 // begin starts a call into C, with a frame of its own for local references.
-func (e *env) begin(function cabi.Address, loader *classes.Loader) caller {
+func (e *env) begin(loader *classes.Loader) caller {
 	outer := caller{e.openFrame(), e.ownPushed, e.loader}
 	e.ownPushed = len(e.pushed)
 	e.loader = loader
-	e.call.Begin(function)
 	return outer
 }
 
@@ -97,29 +95,47 @@ func (e *env) end(outer caller) {
 }
 
 // run makes the call, and fails with the exception that it leaves pending.
-func (e *env) run() (integer, float uint64, err error) {
+func (e *env) run() error {
 	if e.from.Thread != 0 && e.stackIsFull() {
-		return 0, 0, &java.Exception{Class: "java/lang/StackOverflowError"}
+		return &java.Exception{Class: "java/lang/StackOverflowError"}
 	}
-	place, copies := e.call.Place, len(e.copies)
-	e.thread.ToBlocked()
-	integer, float = e.call.Run()
-	e.call.Move(place)
+	// The JDK's own libraries call Java while they hold an array that they are done with.
+	critical, copies := e.critical, len(e.copies)
 	e.critical = 0
+	e.thread.ToBlocked()
+	e.call.Run()
 	e.thread.ToRunning()
+	e.critical = critical
 	if len(e.copies) > copies {
 		e.endCriticals(copies)
 	}
+	if e.thrown != 0 || e.aborted {
+		return e.takeFailure()
+	}
+	return nil
+}
+
+func (e *env) takeFailure() (err error) {
 	if e.thrown != 0 {
-		err, e.thrown = e.thread.Throw(e.thread.Handle(e.thrown)), 0
+		err = e.thread.Throw(e.thread.Handle(e.thrown))
 	}
-	if e.aborted {
-		e.aborted = false
-		if e.thread.Aborting() != nil {
-			err = e.thread.Aborting()
-		}
+	if e.aborted && e.thread.Aborting() != nil {
+		err = e.thread.Aborting()
 	}
-	return integer, float, err
+	e.thrown = 0
+	e.aborted = false
+	return err
+}
+
+// callC calls a function of integers, in which FindClass uses a loader.
+func (e *env) callC(function cabi.Address, loader *classes.Loader, args ...cabi.Address) (int32, error) {
+	defer e.end(e.begin(loader))
+	words := e.call.Begin(function, 0)
+	for i, arg := range args {
+		words[i] = uint64(arg)
+	}
+	err := e.run()
+	return int32(e.call.Results[cabi.IntResult]), err
 }
 
 // stackIsFull reports whether the native stack lacks room for another round like the last.
@@ -128,58 +144,6 @@ func (e *env) stackIsFull() bool {
 		e.stackEnd = cabi.Place{Thread: e.from.Thread, Stack: cabi.StackEnd(e.from.Thread)}
 	}
 	return e.from.Stack < e.stackEnd.Stack+stackReserve+e.grown
-}
-
-// bind returns the body of a native method that calls a C function.
-func (l *Linker) bind(m *classes.Method, function cabi.Address) vm.InPlace {
-	var parameters []byte
-	static, result := m.IsStatic(), classfile.Result(m.Descriptor)[0]
-	if !static {
-		parameters = append(parameters, 'L')
-	}
-	for descriptor := range classfile.Parameters(m.Descriptor) {
-		parameters = append(parameters, descriptor[0])
-	}
-	return func(t *vm.Thread, at frames.Frame) (uint64, error) {
-		e := l.envOf(t)
-		outer := e.begin(function, m.Class.Loader)
-		e.call.Int(uint64(cabi.AddressOf(e)))
-		if static {
-			e.call.Int(e.local(t.Heap.Get(m.Class.MirrorRoot)))
-		}
-		for _, parameter := range parameters {
-			slots := 1
-			switch parameter {
-			case 'L', '[':
-				e.call.Int(e.local(heap.Ref(*at.Half(0))))
-			case 'F':
-				e.call.Float(uint64(*at.Half(0)))
-			case 'D':
-				e.call.Float(*at.Word(0))
-				slots = 2
-			case 'J':
-				e.call.Int(*at.Word(0))
-				slots = 2
-			default:
-				e.call.Int(uint64(*at.Half(0)))
-			}
-			at = at.Shift(frames.Operand(slots))
-		}
-		bits, float, err := e.run()
-		switch {
-		case err != nil:
-		case result == 'F':
-			bits = uint64(uint32(float))
-		case result == 'D':
-			bits = float
-		case result == 'L', result == '[':
-			bits = uint64(e.resolve(bits))
-		default:
-			bits = fromC(bits, result)
-		}
-		e.end(outer)
-		return bits, err
-	}
 }
 
 // fromC cuts an integer register down to a Java type, as a slot holds it.

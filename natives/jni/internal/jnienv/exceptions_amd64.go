@@ -79,9 +79,14 @@ func describe(e *env, _ arguments) (uint64, error) {
 	return 0, nil
 }
 
-// fatalError ends the VM, and never returns to C.
 func fatalError(e *env, a arguments) (uint64, error) {
-	report := "FATAL ERROR in native method: " + a.text(1) + "\n"
+	e.abort(a.text(1))
+	return 0, nil
+}
+
+// abort ends the VM, and never returns.
+func (e *env) abort(cause string) {
+	report := "FATAL ERROR in native method: " + cause + "\n"
 	for site := range stacks.Of(e.thread) {
 		report += "\tat " + site.String() + "\n"
 	}

@@ -55,7 +55,7 @@ func setField(e *env, o java.Object, a arguments) (uint64, error) {
 	f, bits := cabi.At[classes.Field](a.address(2)), a.Ints[3]
 	switch f.Descriptor[0] {
 	case 'F', 'D':
-		bits = a.FirstFloat()
+		bits = a.Argument(cabi.FirstFloat)
 	case 'Z':
 		bits &= 1
 	}

@@ -1,6 +1,8 @@
 package jnienv
 
 import (
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tosvm/tosvm/internal/memory/heap"
@@ -20,7 +22,47 @@ func newJavaVM(l *Linker) *javaVM {
 	j.table = cabi.AddressOf(&tables().addresses[firstVMEntry])
 	j.linker.Store(l)
 	crash.ReportC(uintptr(cabi.Entry(firstVMEntry+reportCrash)), uintptr(cabi.AddressOf(j)))
+	created.Lock()
+	defer created.Unlock()
+	created.vms = append(created.vms, j)
 	return j
+}
+
+func (j *javaVM) close() {
+	j.linker.Store(nil)
+	created.Lock()
+	defer created.Unlock()
+	created.vms = slices.DeleteFunc(created.vms, func(other *javaVM) bool { return other == j })
+}
+
+// created lists the process's open VMs that have loaded a library, oldest first.
+var created struct {
+	sync.Mutex
+	vms []*javaVM
+}
+
+func createdVMs() []*javaVM {
+	created.Lock()
+	defer created.Unlock()
+	return slices.Clone(created.vms)
+}
+
+// getCreatedVMs is JNI_GetCreatedJavaVMs. A library takes the first for its own, so that is the calling thread's.
+func getCreatedVMs(c *cabi.Callback) {
+	a, vms := arguments{c}, createdVMs()
+	for i, j := range vms {
+		if l := j.linker.Load(); l != nil && l.envOn(c.Thread) != nil {
+			vms[0], vms[i] = vms[i], vms[0]
+		}
+	}
+	if count := cabi.At[int32](a.address(2)); count != nil {
+		*count = int32(len(vms))
+	}
+	list := cabi.Slice[cabi.Address](a.address(0), min(len(vms), max(a.int(1), 0)))
+	for i := range list {
+		list[i] = cabi.AddressOf(vms[i])
+	}
+	c.Return(statusOK)
 }
 
 // The JavaVM table's slots.
@@ -39,6 +81,7 @@ const (
 	statusError    = -1
 	statusDetached = -2
 	statusVersion  = -3
+	statusExists   = -5
 )
 
 // attachArguments is JavaVMAttachArgs.
@@ -68,7 +111,7 @@ func serveVM(slot int, a arguments) int32 {
 	case slot == getEnv && !l.supports(int32(a.int(2))):
 		return statusVersion
 	case e == nil:
-		e = l.attach(a, slot == attachDaemon)
+		e = l.attach(a.Thread, l.wishesAt(a.address(2)), slot == attachDaemon)
 		if e == nil {
 			return statusError
 		}
@@ -87,11 +130,15 @@ func (l *Linker) envOn(thread cabi.Address) (innermost *env) {
 	return innermost
 }
 
-func (l *Linker) attach(a arguments, daemon bool) *env {
-	var wishes attachArguments
-	if given := cabi.At[attachArguments](a.address(2)); given != nil && l.supports(given.version) {
-		wishes = *given
+func (l *Linker) wishesAt(address cabi.Address) attachArguments {
+	if given := cabi.At[attachArguments](address); given != nil && l.supports(given.version) {
+		return *given
 	}
+	return attachArguments{}
+}
+
+// attach gives the calling OS thread a Java thread. It returns nil if it cannot.
+func (l *Linker) attach(thread cabi.Address, wishes attachArguments, daemon bool) *env {
 	var group heap.Root
 	if wishes.group&kindMask == globalKind {
 		group = heap.Root(wishes.group &^ kindMask)
@@ -101,7 +148,7 @@ func (l *Linker) attach(a arguments, daemon bool) *env {
 		return nil
 	}
 	e := l.envOf(t)
-	e.call.Move(cabi.Place{Thread: a.Thread, Stack: ^cabi.Address(0)})
+	e.call.Move(cabi.Place{Thread: thread, Stack: ^cabi.Address(0)})
 	t.ToBlocked()
 	return e
 }
@@ -110,7 +157,7 @@ func (e *env) detach() int32 {
 	switch {
 	case e == nil:
 		return statusOK
-	case e.loader != nil: // there are Java frames below
+	case e.thread.LastFrame != e.thread.Stack.Bottom():
 		return statusError
 	}
 	var failure error

@@ -1,28 +1,28 @@
-// Package jnienv is JNI: it loads shared libraries, binds their functions to native
-// methods, and serves the JNIEnv and JavaVM tables.
+// Package jnienv calls C for Java. For JNI it loads shared libraries (library_amd64.go, and desktop_amd64.go
+// for the JDK's own), binds their functions to native methods, and serves the JNIEnv and JavaVM
+// tables. For java.lang.foreign it makes the downcalls and upcalls that the class library has
+// planned (foreign_amd64.go).
 //
 // A [Linker] belongs to one VM, and an env to one Java thread. The thread is blocked
 // while it is in C, and runs only inside a function of the table. So C holds no
 // address in the Java heap: references are numbers (see reference), and the contents
 // of strings and arrays are copies, except for those of a large critical array.
+// A critical downcall is the other exception: its thread counts as running.
 package jnienv
 
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/ebitengine/purego"
 	"modernc.org/memory"
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/internal/runtime/java"
-	"github.com/tosvm/tosvm/internal/runtime/objects"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/natives/internal/registry"
 	"github.com/tosvm/tosvm/natives/jni/internal/cabi"
@@ -38,14 +38,10 @@ type Linker struct {
 
 	mu        sync.Mutex
 	libraries []library
+	desktop   desktopState
+	foreign   foreignCalls
 	envs      atomic.Pointer[[]*env] // never changed in place
 	copies    memory.Allocator       // the contents of strings and arrays
-}
-
-type library struct {
-	path   string
-	handle uintptr
-	loader *classes.Loader
 }
 
 // New returns the linker of one VM.
@@ -60,7 +56,8 @@ func (l *Linker) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.javaVM != nil {
-		l.javaVM.linker.Store(nil)
+		l.javaVM.close()
+		l.foreign.close()
 	}
 	return errors.Join(l.copies.Close(), l.own.Close())
 }
@@ -85,19 +82,37 @@ func (l *Linker) Exit(status int) {
 	}
 }
 
+// start readies the VM for C, before its first library is loaded.
+func (l *Linker) start(t *vm.Thread) {
+	l.mu.Lock()
+	if l.javaVM == nil {
+		l.vm = t.VM
+		l.javaVM = newJavaVM(l)
+		t.VM.UseMembarrier()
+	}
+	l.mu.Unlock()
+	t.Block(func() { _ = standIn(t.VM.JDK) }) // few libraries need it, and those that do fail by its name
+}
+
 // Find implements [vm.Natives].
 func (l *Linker) Find(t *vm.Thread, m *classes.Method) (vm.Func, error) {
+	if isDesktop(m.Class) && l.desktopIs(ownDesktop) {
+		return l.findSymbol(t, m)
+	}
 	own, err := l.own.Find(t, m)
-	if m.Class.Name == "jdk/internal/loader/NativeLibraries" && m.Class.Trusted {
-		switch m.Name {
-		case "load":
-			return l.loader(own.(vm.Raw)), nil
-		case "unload":
-			return vm.Raw(l.unload), nil
+	if m.Class.Trusted {
+		if f := l.ofLibraries(m, own); f != nil {
+			return f, nil
+		}
+		if f := l.ofForeign(m); f != nil {
+			return f, nil
 		}
 	}
-	if own != nil || err != nil {
+	switch {
+	case own != nil || err != nil:
 		return own, err
+	case isDesktop(m.Class) && l.desktopIs(takenDesktop):
+		return nil, java.Errorf(unsatisfiedLink, "'%s': %s", m.Signature(), whyTaken)
 	}
 	return l.findSymbol(t, m)
 }
@@ -105,7 +120,8 @@ func (l *Linker) Find(t *vm.Thread, m *classes.Method) (vm.Func, error) {
 func (l *Linker) findSymbol(t *vm.Thread, m *classes.Method) (vm.Func, error) {
 	l.mu.Lock()
 	libraries := slices.DeleteFunc(slices.Clone(l.libraries), func(lib library) bool {
-		return lib.loader != m.Class.Loader
+		// A search of a desktop library goes on into libjava.so, whose natives would call HotSpot.
+		return lib.loader != m.Class.Loader || lib.ofJDK && !isDesktop(m.Class)
 	})
 	l.mu.Unlock()
 	if len(libraries) == 0 {
@@ -115,7 +131,7 @@ func (l *Linker) findSymbol(t *vm.Thread, m *classes.Method) (vm.Func, error) {
 	long := short + "__" + mangle(strings.Join(slices.Collect(classfile.Parameters(m.Descriptor)), ""))
 	for _, name := range []string{short, long} {
 		for _, lib := range libraries {
-			if function := lib.symbol(t, name); function != 0 {
+			if function := symbol(t, lib.handle, name); function != 0 {
 				return l.bind(m, function), nil
 			}
 		}
@@ -144,95 +160,6 @@ func mangle(name string) string {
 		}
 	}
 	return symbol.String()
-}
-
-// symbol returns 0 if the library has none of the name. It may wait for the dynamic linker's lock.
-func (lib library) symbol(t *vm.Thread, name string) (address cabi.Address) {
-	t.Block(func() {
-		found, _ := purego.Dlsym(lib.handle, name)
-		address = cabi.Address(found)
-	})
-	return address
-}
-
-// loader returns NativeLibraries.load, which leaves the JDK's libraries to the VM's own version.
-func (l *Linker) loader(builtIn vm.Raw) vm.Raw {
-	return func(t *vm.Thread, m *classes.Method, args []java.Value) (java.Value, error) {
-		if args[2].Bool() {
-			return builtIn(t, m, args)
-		}
-		record := args[0].Object()
-		lib := library{path: objects.String(t, args[1].Object()), loader: t.VM.Boot}
-		if caller := objects.GetObject(t, record, "fromClass"); !caller.IsNull() { // it is null for a call from Go or C
-			lib.loader = objects.ClassFor(t, caller).Loader
-		}
-		version, err := l.open(t, &lib)
-		if err != nil {
-			return java.Value{}, err
-		}
-		objects.Set(t, record, "handle", java.Long(int64(lib.handle)))
-		objects.Set(t, record, "jniVersion", java.Int(version))
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.libraries = append(l.libraries, lib)
-		return java.Bool(true), nil
-	}
-}
-
-// open loads a library, and returns the version of JNI that it asks for.
-func (l *Linker) open(t *vm.Thread, lib *library) (version int32, err error) {
-	t.Block(func() {
-		runtime.LockOSThread() // the error's text belongs to the thread
-		defer runtime.UnlockOSThread()
-		lib.handle, err = purego.Dlopen(lib.path, purego.RTLD_LAZY)
-	})
-	if err != nil {
-		return 0, java.Errorf(unsatisfiedLink, "%s: %v", lib.path, err)
-	}
-	l.mu.Lock()
-	if l.javaVM == nil {
-		l.vm, l.javaVM = t.VM, newJavaVM(l)
-		t.VM.UseMembarrier()
-	}
-	l.mu.Unlock()
-	version = version1
-	if onLoad := lib.symbol(t, "JNI_OnLoad"); onLoad != 0 {
-		version, err = l.runHook(t, onLoad, lib.loader)
-	}
-	if err == nil && !l.supports(version) {
-		err = java.Errorf(unsatisfiedLink, "unsupported JNI version 0x%08X required by %s", uint32(version), lib.path)
-	}
-	return version, err
-}
-
-// runHook calls JNI_OnLoad or JNI_OnUnload, in which FindClass uses a loader.
-func (l *Linker) runHook(t *vm.Thread, hook cabi.Address, loader *classes.Loader) (int32, error) {
-	e := l.envOf(t)
-	outer := e.begin(hook, loader)
-	e.call.Int(uint64(cabi.AddressOf(l.javaVM)))
-	e.call.Int(0)
-	result, _, err := e.run()
-	e.end(outer)
-	return int32(result), err
-}
-
-// unload is NativeLibraries.unload, for a library whose loader has been collected.
-func (l *Linker) unload(t *vm.Thread, _ *classes.Method, args []java.Value) (_ java.Value, err error) {
-	handle := uintptr(args[len(args)-1].Long())
-	l.mu.Lock()
-	i := slices.IndexFunc(l.libraries, func(lib library) bool { return lib.handle == handle })
-	if i < 0 {
-		l.mu.Unlock()
-		return java.Value{}, nil
-	}
-	lib := l.libraries[i]
-	l.libraries = slices.Delete(l.libraries, i, i+1)
-	l.mu.Unlock()
-	if onUnload := lib.symbol(t, "JNI_OnUnload"); onUnload != 0 {
-		_, err = l.runHook(t, onUnload, t.VM.Boot)
-	}
-	t.Block(func() { _ = purego.Dlclose(handle) }) // it fails only for a handle that is not open
-	return java.Value{}, err
 }
 
 // version1 is what a library without JNI_OnLoad asks for.

@@ -115,7 +115,7 @@ func newTable() *table {
 	}
 	cabi.Handle(func(c *cabi.Callback) {
 		if c.Entry >= firstVMEntry {
-			c.Result = uint64(serveVM(c.Entry-firstVMEntry, arguments{c}))
+			c.Return(uint64(serveVM(c.Entry-firstVMEntry, arguments{c})))
 		} else {
 			cabi.At[env](cabi.Address(c.Ints[0])).serve(t.functions[c.Entry], c)
 		}
@@ -125,6 +125,9 @@ func newTable() *table {
 
 // serve runs a function for C. A panic halts the VM, and must not unwind C's frames.
 func (e *env) serve(f function, c *cabi.Callback) {
+	if e.sealed {
+		e.abort("a critical function called back into Java")
+	}
 	if e.critical == 0 {
 		e.thread.ToRunning()
 	}
@@ -145,8 +148,8 @@ func (e *env) serve(f function, c *cabi.Callback) {
 			e.thread.ToBlocked()
 		}
 	}()
-	var err error
-	c.Result, err = f(e, arguments{c})
+	result, err := f(e, arguments{c})
+	c.Return(result)
 	if err != nil {
 		e.raise(err)
 	}

@@ -10,6 +10,7 @@ public class Main {
     static native int staying();
     static native void leave();
     static native void missing();
+    static native void askHotSpot();
 
     static int inJava(int depth) {
         if (depth == 0) throw new IllegalStateException("bottom");
@@ -22,6 +23,21 @@ public class Main {
     static void stayElsewhere() throws InterruptedException {
         new Thread(Main::stay).start();
         while (staying() == 0) Thread.sleep(1);
+    }
+
+    static void askElsewhere() throws InterruptedException {
+        Thread asker = new Thread(Main::askHotSpot);
+        asker.start();
+        asker.join();
+    }
+
+    static int pixel(boolean drawn) {
+        var image = new java.awt.image.BufferedImage(2, 2, java.awt.image.BufferedImage.TYPE_INT_RGB);
+        if (drawn)
+            image.createGraphics().fillRect(0, 0, 2, 2);
+        else
+            image.setRGB(1, 1, -1);
+        return image.getRGB(1, 1);
     }
 
     /** Returns the nanoseconds that n calls take. */

@@ -23,3 +23,7 @@ static _Atomic int staying;
 NATIVE(void, stay) { for (staying = 1; staying; ) usleep(1000); }
 NATIVE(jint, staying) { return staying; }
 NATIVE(void, leave) { staying = 0; }
+
+jlong JVM_NanoTime(JNIEnv *env, jclass cls);
+
+NATIVE(void, askHotSpot) { JVM_NanoTime(env, cls); }
