@@ -12,6 +12,7 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/masm"
 	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
+	"github.com/tosvm/tosvm/jit/internal/x64"
 )
 
 // compile gives a method new baseline code. One that is declined stays requested, and so is not asked for again.
@@ -101,7 +102,7 @@ func (e *Engine) setUp() (err error) {
 	}
 	e.compiler = baseline.New(e.machine, masm.New(assembler, e.stubs, e.machine), e.memory, options)
 	asm := masm.New(amd64.NewAssembler(), e.stubs, e.machine)
-	e.emitter = emit.New(asm, e.memory, e.stress)
+	e.emitter = emit.New(x64.New(asm, e.memory, e.stress), e.options.Strict)
 	return nil
 }
 

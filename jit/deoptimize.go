@@ -17,7 +17,6 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/unwind"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/jit/internal/abi"
-	"github.com/tosvm/tosvm/jit/internal/amd64"
 	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 	"github.com/tosvm/tosvm/tos"
@@ -34,7 +33,7 @@ type optimizedFrame struct {
 
 // safepointOf returns the code that an optimized frame runs, and where in it the frame is.
 func safepointOf(fp frames.Frame) (*optimized, *abi.Safepoint) {
-	version, number := fp.Safepoint()
+	version, number := abi.SafepointOf(fp)
 	code := recordOf(classes.MethodOf(fp)).allVersions()[version]
 	return code, &code.Safepoints[number]
 }
@@ -98,7 +97,7 @@ func (s *optimizedFrame) serve() (result uint64, goesOn bool, err error) {
 	case s.Op == ssa.Poll:
 		return 0, true, t.Poll()
 	case s.Op == ssa.Lock:
-		return 0, s.lock(heap.Ref(*s.fp.Half(s.Saved + abi.SavedAt(amd64.CX)))), nil
+		return 0, s.lock(heap.Ref(s.input(0))), nil
 	case s.Op == ssa.Guard || s.Op == ssa.Deopt:
 		s.recordTrap(s.Trap)
 		return 0, false, nil

@@ -67,5 +67,5 @@ func (e *Engine) ExplainOptimized(m *classes.Method) (forms []Form, code []byte,
 	if err != nil {
 		return nil, nil, err
 	}
-	return forms, unit.Code[:unit.HotSize], nil
+	return forms, unit.Code[unit.Entry-unit.Address : unit.HotSize], nil
 }

@@ -20,7 +20,10 @@
 //	ssa       the optimizing compiler's graph
 //	build     bytecode to graph, with inlining, speculation and intrinsics
 //	passes    graph to better graph
-//	emit      graph to machine code, with register allocation
+//	emit      the back end, which has a Machine select and encode instructions
+//	lir       the machine-level form
+//	regalloc  the register allocator and its checker
+//	x64       the Machine for amd64
 //	routines  the machine code behind intrinsics
 //	masm      the sequences that both compilers emit
 //	abi       the conventions and stubs that machine code and Go share
@@ -97,6 +100,7 @@ func New(machine *vm.VM, options Options) (*Engine, error) {
 	e.afterCall.Set(e.resumeAfterCall)
 	e.landingPad.Set(e.enterLandingPad)
 	e.dependents = map[*classes.Method][]*optimized{}
+	e.callers = map[*classes.Method][]directCall{}
 	machine.Optimizer = e
 	machine.Unloaded = e.unloaded
 	return e, nil

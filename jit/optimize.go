@@ -61,9 +61,10 @@ type optimizer struct {
 	// landingPad is where a frame catches the thread's throwable.
 	landingPad vm.Label
 
-	// installing guards the methods' entries and optimizations, and dependents.
+	// installing guards the methods' entries and optimizations, dependents and callers.
 	installing sync.Mutex
 	dependents map[*classes.Method][]*optimized
+	callers    map[*classes.Method][]directCall
 }
 
 // optimizations is a method's part for the optimizing tier.
@@ -189,6 +190,7 @@ func (e *Engine) optimize(m *method, pc int) {
 	for _, assumed := range dependencies {
 		e.dependents[assumed] = append(e.dependents[assumed], o)
 	}
+	e.linkCalls(o)
 	if e.Placed != nil {
 		e.Placed(m.Method, true, unit.Address, len(unit.Code))
 	}
@@ -261,69 +263,4 @@ func codeSize(m *classes.Method) int {
 		}
 	}
 	return 0
-}
-
-// publish points a method's entries at its best code. The caller holds installing.
-func (m *method) publish() {
-	if o := m.current.Load(); o != nil {
-		m.MachineEntry.Store(o.Address)
-		m.RegisterEntry.Store(o.RegisterEntry)
-		vm.EntryLabel(m.Method).Set(o.entry.Op())
-	} else if v := m.newest.Load(); v != nil {
-		m.MachineEntry.Store(v.Address)
-		m.RegisterEntry.Store(m.engine.stubs.SpillArguments)
-		vm.EntryLabel(m.Method).Set(v.enter)
-	}
-}
-
-// makeNotEntrant sends a method back to its baseline code, to be profiled again. The caller holds installing.
-func (o *optimized) makeNotEntrant() {
-	already := o.notEntrant.Swap(true)
-	if m := o.method; !already {
-		m.failures.Add(1)
-		m.profile.Load().SetBudget(m.warmUp())
-		m.current.CompareAndSwap(o, nil)
-		m.publish()
-	}
-}
-
-// Overridden implements [vm.Optimizer]. A frame of code that is no longer valid finds out when its call returns.
-func (e *Engine) Overridden(m *classes.Method) {
-	e.installing.Lock()
-	defer e.installing.Unlock()
-	for _, o := range e.dependents[m] {
-		o.makeNotEntrant()
-		o.invalid.Store(true)
-		for i := range o.Safepoints {
-			if at := uintptr(o.Safepoints[i].Return); at != 0 {
-				amd64.PatchJump(o.Code[at:], o.Address+at, e.stubs.Invalid)
-			}
-		}
-	}
-	delete(e.dependents, m)
-}
-
-// unloaded frees the code of methods that are gone.
-func (e *Engine) unloaded(dead []*classes.Method) {
-	e.installing.Lock()
-	defer e.installing.Unlock()
-	for assumed, list := range e.dependents {
-		list = slices.DeleteFunc(list, func(o *optimized) bool { return o.method.Class.Unloaded() })
-		if len(list) == 0 {
-			delete(e.dependents, assumed)
-		} else {
-			e.dependents[assumed] = list
-		}
-	}
-	for _, m := range dead {
-		if !m.Used() || recordOf(m) == nil {
-			continue
-		}
-		for v := recordOf(m).newest.Load(); v != nil; v = v.older {
-			e.memory.Free(v.Address, v.Code)
-		}
-		for _, o := range recordOf(m).allVersions() {
-			e.memory.Free(o.Address, o.Code)
-		}
-	}
 }

@@ -13,16 +13,13 @@ import (
 // that had to leave their registers. Its pc names a [Safepoint]. No register survives a
 // call, whose arguments start above the last slot that is in use there.
 
-// ArgumentRegisters carry the first slots of the arguments to a method's register entry, whatever their kinds.
-var ArgumentRegisters = [...]x.Operand{x.SI, x.DI, x.R8, x.R9, x.R10, x.R11}
-
 // SavedRegisters are the ones that values live in. A runtime call keeps each in the slot that [SavedAt] gives.
 var SavedRegisters = [...]x.Operand{
 	x.R13, x.BP, x.R11, x.R10, x.R9, x.R8, x.DI, x.SI, x.CX, x.DX,
 	x.X2, x.X3, x.X4, x.X5, x.X6, x.X7, x.X8, x.X9, x.X10, x.X11, x.X12, x.X13, x.X14, x.X15,
 }
 
-// SavedAt returns where a register lies in the area that they are saved in. That of X0+16 is the area's end.
+// SavedAt returns where a register lies in the area that they are saved in.
 func SavedAt(register x.Operand) frames.Slot { return frames.Operand(int(register - x.CX)) }
 
 // Location says where a value is at a Safepoint.
@@ -52,6 +49,8 @@ type Safepoint struct {
 	Trap profile.Trap
 	// Handled reports whether a throw here needs more than the release of the frame's monitors.
 	Handled bool
+	// Locked reports whether the frame has any monitors.
+	Locked bool
 	// Return is where a call goes on, and LandingPad where it does with a throwable in AX, or 0.
 	Return, LandingPad uint32
 	// Values are the Inputs, and then the slots and the monitors of each scope from
@@ -61,6 +60,9 @@ type Safepoint struct {
 	Class   *classes.Class
 	Objects []VirtualObject
 }
+
+// Transparent reports whether a throw here only ends the frame.
+func (s *Safepoint) Transparent() bool { return !s.Handled && !s.Locked }
 
 // VirtualObject is one that scalar replacement has removed.
 type VirtualObject struct {
@@ -77,14 +79,25 @@ type VirtualField struct {
 	Location  Location
 }
 
+// DirectCall is a call whose displacement, at an offset in its code, must lead to its callee's register entry.
+type DirectCall struct {
+	Callee *classes.Method
+	Offset uintptr
+}
+
 // Optimized is one optimization of a method.
 type Optimized struct {
-	// Address is the machine entry and RegisterEntry the register entry. Body is where a frame
+	// Version tells its frames from those of the method's other optimizations.
+	Version int
+	// Code lies at Address.
+	Address uintptr
+	Code    []byte
+	// Entry is the machine entry and RegisterEntry the register entry. Body is where a frame
 	// with a header starts, which is the only entry of OSR code.
-	Address, RegisterEntry, Body uintptr
-	Code                         []byte
-	Safepoints                   []Safepoint
-	Constants                    []uint64
+	Entry, RegisterEntry, Body uintptr
+	Calls                      []DirectCall
+	Safepoints                 []Safepoint
+	Constants                  []uint64
 	// HotSize is the bytes of the code without its out-of-line code.
 	HotSize uintptr
 	// Tables are kept alive for the code.

@@ -1,7 +1,6 @@
 package abi
 
 import (
-	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
@@ -9,13 +8,6 @@ import (
 )
 
 // These are the stubs that only profiled and optimized code needs.
-
-func emitSpillArguments(a *x.Assembler) {
-	for i, r := range ArgumentRegisters {
-		a.Do(x.MOVQ, r, x.Mem(Frame, frames.Operand(i)).Plus(x.CX, 1))
-	}
-	a.Do(x.JMP, x.None, x.Mem(x.AX, classes.MethodMachineEntry))
-}
 
 func emitSafepoint(a *x.Assembler, toGo uintptr) {
 	_, _, _, pc := Header()

@@ -36,6 +36,9 @@ type Stubs struct {
 	Safepoint uintptr
 	// Invalid is where the calls of code that is no longer valid return to.
 	Invalid uintptr
+	// Unwind ends an optimized frame whose pc is set, and throws the object in CX in its caller.
+	// Rethrow takes the place of the landing pads of code that is no longer valid.
+	Unwind, Rethrow uintptr
 	// LookUp returns the method that the selector in DX picks for the object in CX, or 0.
 	LookUp uintptr
 	// ProfileClass counts the class in AX in the rows of a profile at DX.
@@ -103,13 +106,15 @@ func NewStubs(a *x.Assembler, memory *x.Memory, toGo uintptr) (*Stubs, error) {
 		emit    func(*x.Assembler)
 	}
 	stubs := []stub{
-		{&s.Interpret, emitInterpret}, {&s.SpillArguments, emitSpillArguments},
+		{&s.Interpret, emitInterpret},
+		{&s.SpillArguments, func(a *x.Assembler) { emitSpillArguments(a, memory) }},
 		{&s.begin, emitBegin}, {&s.Enter, s.emitEnter},
 		{&s.Native, func(a *x.Assembler) { emitNative(a, toGo) }},
 		{&s.CallRuntime, func(a *x.Assembler) { emitCallRuntime(a, toGo) }},
 		{&s.CallLeaf, func(a *x.Assembler) { emitCallLeaf(a, toGo) }},
 		{&s.IsInstance, s.emitIsInstance}, {&s.Lock, emitLock}, {&s.Unlock, s.emitUnlock},
 		{&s.Safepoint, func(a *x.Assembler) { emitSafepoint(a, toGo) }},
+		{&s.Unwind, func(a *x.Assembler) { emitUnwind(a, memory) }}, {&s.Rethrow, emitRethrow},
 		{&s.Invalid, emitInvalid}, {&s.LookUp, s.emitLookUp}, {&s.ProfileClass, emitProfileClass},
 		{&s.CallFromHandler, func(a *x.Assembler) { emitCallFromHandler(a, toGo, 1) }},
 		{&s.CallFromSubroutine, func(a *x.Assembler) { emitCallFromHandler(a, toGo, 2) }},

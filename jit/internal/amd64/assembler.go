@@ -35,6 +35,9 @@ type Assembler struct {
 	used        int
 	first, last *obj.Prog
 	far         []farJump
+	sites       []CallSite
+	offsets     []codeOffset
+	aligned     Label
 }
 
 // farJump is a call of an address, or a jump to one. golang-asm has none, so it is patched in.
@@ -70,6 +73,9 @@ func (a *Assembler) Reset() {
 	}
 	a.used = 0
 	a.far = a.far[:0]
+	a.sites = a.sites[:0]
+	a.offsets = a.offsets[:0]
+	a.aligned = Label{}
 	a.first = a.newProg(obj.ANOP)
 	a.last = a.first
 }
@@ -136,17 +142,8 @@ func (a *Assembler) Insert(at Label, emit func()) {
 // Pad emits bytes that trap.
 func (a *Assembler) Pad(bytes int) {
 	for range bytes {
-		a.Do(x86.ABYTE, Imm(0xcc), None)
+		a.Do(x86.ABYTE, Imm(trapOpcode), None)
 	}
-}
-
-// JumpSize is the bytes that PatchJump writes.
-const JumpSize = 5
-
-// PatchJump turns the start of some code, which lies at an address and which no thread is running, into a jump.
-func PatchJump(code []byte, address, target uintptr) {
-	code[0] = 0xe9
-	binary.LittleEndian.PutUint32(code[1:], uint32(target-(address+JumpSize)))
 }
 
 // Jump emits JMP or a conditional jump.
@@ -158,9 +155,9 @@ func (a *Assembler) Jump(op Op, to Label) {
 
 // Far emits a CALL of an address in the same Memory, or a JMP to one.
 func (a *Assembler) Far(op Op, target uintptr) {
-	opcode := 0xe8
+	opcode := callOpcode
 	if op == JMP {
-		opcode = 0xe9
+		opcode = jumpOpcode
 	}
 	a.Do(x86.ABYTE, Imm(opcode), None)
 	a.Do(x86.ALONG, Imm(0), None)
@@ -172,11 +169,21 @@ func (a *Assembler) Install(m *Memory) (uintptr, []byte, error) {
 	raw.RacePublish()
 	symbol := &obj.LSym{Func: &obj.FuncInfo{Text: a.first}}
 	x86.Linkamd64.Assemble(a.link, symbol, func() *obj.Prog { return a.newProg(obj.ANOP) })
-	address, code, err := m.Take(len(symbol.P))
+	shift := a.shift()
+	address, code, err := m.Take(shift + len(symbol.P))
 	if err != nil {
 		return 0, nil, err
 	}
-	copy(code, symbol.P)
+	for i := range shift {
+		code[i] = trapOpcode
+	}
+	copy(code[shift:], symbol.P)
+	for _, site := range a.sites {
+		site.fill(code)
+	}
+	for _, o := range a.offsets {
+		binary.LittleEndian.PutUint32(code[o.after.Offset()-4:], uint32(address-m.Start()+o.label.Offset()))
+	}
 	for _, jump := range a.far {
 		binary.LittleEndian.PutUint32(code[jump.offset.Pc:], uint32(jump.target-(address+uintptr(jump.offset.Pc)+4)))
 	}

@@ -114,3 +114,6 @@ func (o Operand) into(a *obj.Addr) {
 		a.Offset = int64(o.Number())
 	}
 }
+
+// RegisterName returns a register's name, as Go's assembler has it.
+func (o Operand) RegisterName() string { return obj.Rconv(int(o.register())) }

@@ -33,5 +33,5 @@ func Relocate(code []byte, places []int, original, copied uintptr) {
 // PatchCall is [PatchJump] for a call, which has the same size.
 func PatchCall(code []byte, address, target uintptr) {
 	PatchJump(code, address, target)
-	code[0] = 0xe8
+	code[0] = callOpcode
 }

@@ -163,7 +163,7 @@ func identityHash(c libraryCall) bool {
 	b := c.b
 	word := b.add(ssa.LoadRaw, ssa.Int, c.args[0], b.f.Const(ssa.Long, heap.LockWord))
 	word.MemType = ssa.Int32
-	word.K = inHeap
+	word.K = int64(ssa.InHeap)
 	// Rotated so, a word with a hash has no bit above it, and is not 0.
 	hash := b.compute(ssa.Rotl, ssa.Int, word, b.f.Int(32-locks.LockTagBits))
 	b.ifElse(is(b.compute(ssa.Add, ssa.Int, hash, b.f.Int(-1)), ssa.Below, b.f.Int(1<<(32-locks.LockTagBits)-1)), 0.95,

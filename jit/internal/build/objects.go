@@ -57,7 +57,7 @@ func (a accessor) accessField(op bytecode.Op, link *linker.Link) {
 	case isArenaState(field):
 		v = b.add(ssa.LoadRaw, kind, args[0], b.f.Const(ssa.Long, int64(field.Offset)))
 		v.MemType = ssa.Int32
-		v.K = inHeap
+		v.K = int64(ssa.InHeap)
 	default:
 		v = a.fieldAccess(ssa.Load, kind, field, args...)
 	}

@@ -8,9 +8,6 @@ import (
 
 // These are the intrinsics of Unsafe. Its accesses take the receiver, an object or null, and an offset.
 
-// inHeap is the K of a raw access whose offset counts from the heap's base if the object is null.
-const inHeap = 1
-
 // compilerFence is enough for every order but that of a store before a load, which amd64 does not keep.
 func compilerFence(c libraryCall) bool {
 	c.b.add(ssa.Fence, ssa.Void)
@@ -31,9 +28,7 @@ func (c libraryCall) accessed() byte {
 func (c libraryCall) raw(op ssa.Op, kind ssa.Kind) *ssa.Value {
 	v := c.b.add(op, kind, c.args[1:]...)
 	v.MemType = ssa.MemTypeOf(c.accessed())
-	if c.args[1].Type.NonNull {
-		v.K = inHeap
-	}
+	v.K = int64(ssa.RawBaseOf(c.args[1].Type))
 	return v
 }
 

@@ -1,6 +1,7 @@
 package emit_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,13 +14,14 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/jittest"
 	"github.com/tosvm/tosvm/jit/internal/passes"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
+	"github.com/tosvm/tosvm/jit/internal/x64"
 )
 
 func compile(t *testing.T, fixture *jittest.Fixture, f *ssa.Func) *abi.Optimized {
 	t.Helper()
 	asm, memory := jittest.Assembler(t, fixture.VM)
 	passes.Run(f, 0, true)
-	unit, err := emit.New(asm, memory, 0).Emit(f, 0)
+	unit, err := emit.New(x64.New(asm, memory, 0), true).Emit(f, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +30,8 @@ func compile(t *testing.T, fixture *jittest.Fixture, f *ssa.Func) *abi.Optimized
 
 // listing has all the code, with a label at each target of a jump, and then the safepoints.
 func listing(t *testing.T, unit *abi.Optimized) string {
-	code := jittest.Disassemble(t, unit.Address, unit.Code[:len(unit.Code)-amd64.JumpSize])
+	start := cmp.Or(unit.Entry, unit.Body) - unit.Address
+	code := jittest.Disassemble(t, unit.Address+start, unit.Code[start:len(unit.Code)-amd64.JumpSize])
 	var labels []uintptr
 	for _, in := range code {
 		if in.Target-unit.Address < uintptr(len(unit.Code)) {
@@ -67,6 +70,22 @@ func TestListings(t *testing.T) {
 	osr := compile(t, fixture, fixture.OSRGraph(fixture.Method("sums"), 4))
 	fmt.Fprintf(&text, "sums, for OSR\n%s", listing(t, osr))
 	machinetest.Golden(t, "testdata/listings.txt", text.String())
+}
+
+func TestTheMachineLevelForm(t *testing.T) {
+	fixture := jittest.Samples(t)
+	asm, memory := jittest.Assembler(t, fixture.VM)
+	emitter := emit.New(x64.New(asm, memory, 0), true)
+	var text strings.Builder
+	for _, name := range []string{"sums", "calls"} {
+		f := fixture.Graph(fixture.Method(name))
+		passes.Run(f, 0, true)
+		if _, err := emitter.Emit(f, 0); err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(&text, "%s\n%s\n", name, emitter.Listing())
+	}
+	machinetest.Golden(t, "testdata/forms.txt", text.String())
 }
 
 func TestSafepoints(t *testing.T) {

@@ -6,15 +6,20 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
-// prepare drops what only held values in place, and folds what an instruction can do by the way.
+// prepare drops what only held values in place, and folds what any processor's accesses can do by the way.
 func prepare(f *ssa.Func) {
 	calls := false
 	f.Each(func(v *ssa.Value) {
 		v.Dep = nil
+		calls = calls || v.Op == ssa.Call
+		if v.IsRaw() {
+			v.K = int64(max(ssa.RawBase(v.K), ssa.RawBaseOf(v.Args[0].Type)))
+		}
+	})
+	f.Each(func(v *ssa.Value) {
 		if v.Op == ssa.Pi {
 			v.Replace(v.Args[0])
 		}
-		calls = calls || v.Op == ssa.Call
 	})
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
@@ -30,10 +35,17 @@ func prepare(f *ssa.Func) {
 	}
 	f.RemoveDeadCode()
 	f.Each(fold)
+	f.Resolve()
+	f.Sort()
+	uncompressArrays(f)
 	f.RemoveDeadCode()
 }
 
 func isStackCheck(v *ssa.Value) bool { return v.Op == ssa.Poll && v.State.Phase == ssa.Entering }
+
+func isElementAccess(v *ssa.Value) bool {
+	return (v.Op == ssa.Load || v.Op == ssa.Store) && v.Indexed()
+}
 
 func fold(v *ssa.Value) {
 	const smallOffset = 1 << 16
@@ -43,12 +55,12 @@ func fold(v *ssa.Value) {
 			*content = narrow.Args[0]
 		}
 	}
-	if (v.Op == ssa.Load || v.Op == ssa.Store) && v.Indexed() {
+	if isElementAccess(v) {
 		// An index is used without its sign, so what is left of it must not be negative.
 		sum := v.Args[1]
 		small := sum.Op == ssa.Add && sum.Args[1].IsConst() && uint64(sum.Args[1].K) < smallOffset
 		if small && sum.Args[0].Range().Low >= 0 {
-			v.K = v.K + sum.Args[1].K*v.MemType.Size()
+			v.K += sum.Args[1].K * v.MemType.Size()
 			v.Args[1] = sum.Args[0]
 		}
 	}
@@ -60,31 +72,32 @@ func fold(v *ssa.Value) {
 	}
 }
 
-// cold is the share of its loop's iterations, or of the entries, below which a block goes behind the others.
-const cold = 0.004
-
-// layOut orders the blocks. Each but the first has a predecessor before it.
-func (lv *liveness) layOut() {
-	f := lv.f
-	f.Sort()
-	lv.blocks = make([]blockInfo, len(f.Blocks))
-	lv.order = lv.order[:0]
-	var rare []*ssa.Block
-	for _, b := range f.Blocks {
-		usual := 1.0
-		if b.Loop != nil {
-			usual = b.Loop.Header.Frequency
+// uncompressArrays turns the reference to an array into its address once, before an inner loop that indexes it.
+// A loop that calls is left alone, since only a call of the runtime takes such an address past a collection.
+func uncompressArrays(f *ssa.Func) {
+	const minIterations = 4
+	for _, l := range f.Loops {
+		before := l.Preheader()
+		if l.HasInner || before.End.Op != ssa.Goto || l.Header.Frequency < minIterations*before.Frequency || hasCall(l) {
+			continue
 		}
-		warm := func(pred *ssa.Block) bool { return pred.Index < b.Index && !lv.blocks[pred.Index].cold }
-		info := &lv.blocks[b.Index]
-
-		unlikely := b.Frequency < cold*usual || b.End.Op == ssa.Deopt
-		info.cold = b.Index > 0 && (unlikely || !slices.ContainsFunc(b.Preds, warm))
-		if info.cold {
-			rare = append(rare, b)
-		} else {
-			lv.order = append(lv.order, b)
+		addresses := map[*ssa.Value]*ssa.Value{}
+		for _, b := range l.Blocks {
+			for _, v := range b.Values {
+				if !isElementAccess(v) || l.Has(v.Args[0].Block) {
+					continue
+				}
+				array := v.Args[0]
+				if addresses[array] == nil {
+					addresses[array] = before.Append(f.NewValue(ssa.Uncompress, ssa.Long, array))
+				}
+				v.Args[0] = addresses[array]
+			}
 		}
 	}
-	lv.order = append(lv.order, rare...)
+}
+
+func hasCall(l *ssa.Loop) bool {
+	calls := func(v *ssa.Value) bool { return v.Op.Calls() }
+	return slices.ContainsFunc(l.Blocks, func(b *ssa.Block) bool { return slices.ContainsFunc(b.Values, calls) })
 }

@@ -7,93 +7,137 @@ import (
 	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/jit/internal/abi"
-	x "github.com/tosvm/tosvm/jit/internal/amd64"
-	"github.com/tosvm/tosvm/jit/internal/masm"
+	"github.com/tosvm/tosvm/jit/internal/lir"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
-// safepoint is a recorded place: its number, and where the registers go if it calls the runtime.
-type safepoint struct {
-	number int
-	saved  frames.Slot
-}
-
-// recorder keeps the debug information of each safepoint: its oop map, and where its frame state's values are.
+// recorder makes the debug information of each safepoint: its oop map, and where its frame state's values are.
 type recorder struct {
-	asm  *masm.Assembler
-	regs *allocator
-
-	code    *abi.Optimized
-	version int
-	scopes  map[*ssa.FrameState]*vm.Scope
+	code   *lir.Func
+	unit   *abi.Optimized
+	scopes map[*ssa.FrameState]*vm.Scope
+	// locations, by ID, are those at the current safepoint, and those of the constants so far.
+	locations []abi.Location
+	// listedBy, by ID, is the last safepoint that holds the value.
+	listedBy []*lir.Safepoint
 }
 
-func (rec *recorder) start(code *abi.Optimized, version int) {
-	rec.code = code
-	rec.version = version
-	rec.scopes = map[*ssa.FrameState]*vm.Scope{}
-}
-
-func (rec *recorder) pc(at safepoint) uint32 { return frames.OptimizedPC(rec.version, at.number) }
-
-func (rec *recorder) setPC(at safepoint) {
-	_, _, _, pc := abi.Header()
-	rec.asm.Do(x.MOVL, x.Imm(rec.pc(at)), pc)
-}
-
-func (rec *recorder) callRuntime(at safepoint) {
-	rec.asm.Load(uint64(rec.pc(at))|uint64(at.saved)<<32, x.AX)
-	rec.asm.Far(x.CALL, rec.asm.Stubs.Safepoint)
-}
-
-// record describes the frame as it is now: where its references are, and how to make plain frames of it.
-func (rec *recorder) record(v *ssa.Value, inputs ...*ssa.Value) safepoint {
-	at := safepoint{len(rec.code.Safepoints), frames.Operand(len(rec.regs.slots))}
-	if at.number > frames.MaxSafepoints {
-		panic(ssa.Bailout("it is too large"))
-	}
-	s := abi.Safepoint{Op: v.Op, Trap: v.Trap, Inputs: uint8(len(inputs)), Class: v.Type.Class}
-	s.Scope = rec.scopeOf(v.State)
-	s.Saved = at.saved
-	s.End = at.saved + abi.SavedAt(x.X0+16)
-	count := len(inputs)
-	for state := v.State; state != nil; state = state.Caller {
-		count += len(state.Slots) + len(state.Locks)
-		s.Handled = s.Handled || handles(state)
-	}
-	s.Values = make([]abi.Location, 0, count)
-	for _, input := range inputs {
-		s.Values = append(s.Values, rec.describe(input, v, at))
-	}
-	for state := v.State; state != nil; state = state.Caller {
-		for _, held := range state.Slots {
-			s.Values = append(s.Values, rec.describe(held, v, at))
-		}
-		for _, lock := range state.Locks {
-			s.Values = append(s.Values, abi.Nowhere)
-			if lock.Op == ssa.ElidedLock {
-				s.Values[len(s.Values)-1] = rec.describe(lock.Args[0], v, at)
+func eachSafepoint(code *lir.Func, visit func(*lir.Instruction)) {
+	for _, b := range code.Blocks {
+		for _, in := range b.Instructions {
+			if in.Safepoint != nil {
+				visit(in)
 			}
 		}
 	}
-	for _, o := range v.Objects {
-		object := abi.VirtualObject{Class: o.Of.Type.Class, Length: int32(o.Of.K)}
-		for _, f := range o.Fields {
-			object.Fields = append(object.Fields, abi.VirtualField{
-				Offset:    uint32(f.Offset),
-				MemType:   f.MemType,
-				Reference: f.Value.Kind == ssa.Ref,
-				Location:  rec.describe(f.Value, v, at),
-			})
+}
+
+// listHeld tells the register allocator which values each safepoint needs.
+func (rec *recorder) listHeld(code *lir.Func) {
+	rec.listedBy = append(rec.listedBy[:0], make([]*lir.Safepoint, code.Graph.Size())...)
+	var list []lir.Placed
+	eachSafepoint(code, func(in *lir.Instruction) {
+		s := in.Safepoint
+		list = list[:0]
+		hold := func(v *ssa.Value) {
+			if v.Op != ssa.Const && v.Op != ssa.Virtual && rec.listedBy[v.ID] != s {
+				rec.listedBy[v.ID] = s
+				list = append(list, lir.Placed{Value: v})
+			}
 		}
-		s.Objects = append(s.Objects, object)
+		for _, input := range s.Inputs {
+			hold(input)
+		}
+		in.Source.EachStateValue(hold)
+		s.Held = slices.Clone(list)
+	})
+}
+
+// record numbers the safepoints of allocated code, and describes them.
+func (rec *recorder) record(code *lir.Func, unit *abi.Optimized) {
+	rec.code = code
+	rec.unit = unit
+	rec.scopes = map[*ssa.FrameState]*vm.Scope{}
+	rec.locations = append(rec.locations[:0], make([]abi.Location, code.Graph.Size())...)
+	count := 0
+	eachSafepoint(code, func(*lir.Instruction) { count++ })
+	if count > frames.MaxSafepoints {
+		panic(ssa.Bailout("it is too large"))
 	}
-	// An uncommon trap that allocates nothing has deoptimized the frame before anything can collect.
-	if v.Op != ssa.Guard && v.Op != ssa.Deopt || len(s.Objects) > 0 {
-		s.References = rec.references(at)
+	unit.Safepoints = make([]abi.Safepoint, 0, count)
+	eachSafepoint(code, func(in *lir.Instruction) {
+		in.Safepoint.Number = len(unit.Safepoints)
+		unit.Safepoints = append(unit.Safepoints, rec.safepoint(in.Source, in.Safepoint))
+	})
+}
+
+func (rec *recorder) safepoint(v *ssa.Value, at *lir.Safepoint) abi.Safepoint {
+	s := abi.Safepoint{Op: v.Op, Trap: v.Trap, Inputs: uint8(len(at.Inputs)), Class: v.Type.Class}
+	s.Scope = rec.scopeOf(v.State)
+	s.Saved = frames.Operand(at.Slots)
+	s.End = s.Saved + rec.code.Registers.SavedSize
+	slotOf := func(l lir.Location) frames.Slot {
+		if l.IsRegister() {
+			return s.Saved + rec.code.Registers.SavedAt(l)
+		}
+		return l.Slot()
 	}
-	rec.code.Safepoints = append(rec.code.Safepoints, s)
-	return at
+	for _, held := range at.Held {
+		rec.locations[held.Value.ID] = abi.InSlot.With(int(slotOf(held.At)))
+	}
+	s.References = make([]frames.Slot, len(at.Roots))
+	for i, root := range at.Roots {
+		s.References[i] = slotOf(root.At)
+	}
+	for state := v.State; state != nil; state = state.Caller {
+		s.Handled = s.Handled || handles(state)
+		s.Locked = s.Locked || len(state.Locks) > 0
+	}
+	s.Values = rec.values(v, at.Inputs)
+	for _, o := range v.Objects {
+		s.Objects = append(s.Objects, rec.object(o, v))
+	}
+	return s
+}
+
+func (rec *recorder) values(v *ssa.Value, inputs []*ssa.Value) []abi.Location {
+	count := len(inputs)
+	for state := v.State; state != nil; state = state.Caller {
+		count += len(state.Slots) + len(state.Locks)
+	}
+	values := make([]abi.Location, 0, count)
+	for _, input := range inputs {
+		values = append(values, rec.describe(input, v))
+	}
+	for state := v.State; state != nil; state = state.Caller {
+		for _, held := range state.Slots {
+			values = append(values, rec.describe(held, v))
+		}
+		for _, lock := range state.Locks {
+			location := abi.Nowhere
+			if lock.Op == ssa.ElidedLock {
+				location = rec.describe(lock.Args[0], v)
+			}
+			values = append(values, location)
+		}
+	}
+	return values
+}
+
+func (rec *recorder) object(o ssa.VirtualObject, user *ssa.Value) abi.VirtualObject {
+	object := abi.VirtualObject{Class: o.Of.Type.Class, Length: int32(o.Of.K)}
+	for _, f := range o.Fields {
+		if f.Value.Equals(0) {
+			continue
+		}
+		object.Fields = append(object.Fields, abi.VirtualField{
+			Offset:    uint32(f.Offset),
+			MemType:   f.MemType,
+			Reference: f.Value.Kind == ssa.Ref,
+			Location:  rec.describe(f.Value, user),
+		})
+	}
+	return object
 }
 
 // handles reports whether a throw in a frame meets a handler, or a monitor that a handler should have released.
@@ -106,21 +150,7 @@ func handles(s *ssa.FrameState) bool {
 	return inBlock || slices.ContainsFunc(s.Method.Body().Handlers, covers)
 }
 
-func (rec *recorder) references(at safepoint) (slots []frames.Slot) {
-	for i, v := range rec.regs.slots {
-		if v != nil && v.Kind == ssa.Ref {
-			slots = append(slots, frames.Operand(i))
-		}
-	}
-	for _, r := range registersFor(ssa.Ref) {
-		if v := rec.regs.registers[r]; v != nil && v.Kind == ssa.Ref {
-			slots = append(slots, at.saved+abi.SavedAt(r))
-		}
-	}
-	return slots
-}
-
-func (rec *recorder) describe(v, user *ssa.Value, at safepoint) abi.Location {
+func (rec *recorder) describe(v, user *ssa.Value) abi.Location {
 	switch {
 	case v == nil || v.Equals(0):
 		return abi.Nowhere
@@ -128,17 +158,11 @@ func (rec *recorder) describe(v, user *ssa.Value, at safepoint) abi.Location {
 		return abi.Virtual.With(slices.IndexFunc(user.Objects, func(o ssa.VirtualObject) bool { return o.Of == v }))
 	case v.IsConst() && v.Kind == ssa.Ref:
 		return abi.InHandle.With(int(v.K / 4))
-	case v.IsConst():
-		info := rec.regs.live.info(v)
-		if info.slot == 0 { // a constant has no other use for it
-			rec.code.Constants = append(rec.code.Constants, uint64(v.K))
-			info.slot = int32(len(rec.code.Constants))
-		}
-		return abi.Constant.With(int(info.slot - 1))
-	case rec.regs.locationOf(v).IsRegister():
-		return abi.InSlot.With(int(at.saved + abi.SavedAt(rec.regs.registerOf(v))))
+	case v.IsConst() && rec.locations[v.ID] == abi.Nowhere:
+		rec.locations[v.ID] = abi.Constant.With(len(rec.unit.Constants))
+		rec.unit.Constants = append(rec.unit.Constants, uint64(v.K))
 	}
-	return abi.InSlot.With(int(frames.Operand(rec.regs.slotOf(v))))
+	return rec.locations[v.ID]
 }
 
 func (rec *recorder) scopeOf(s *ssa.FrameState) *vm.Scope {
@@ -160,8 +184,4 @@ func (rec *recorder) scopeOf(s *ssa.FrameState) *vm.Scope {
 	}
 	rec.scopes[s] = scope
 	return scope
-}
-
-func (rec *recorder) slowCall(from x.Label, at safepoint) {
-	rec.asm.SlowPath(from, func() { rec.callRuntime(at) })
 }

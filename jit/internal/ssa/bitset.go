@@ -1,5 +1,10 @@
 package ssa
 
+import (
+	"iter"
+	"math/bits"
+)
+
 // Bitset is a set of small numbers, of a fixed size, for the analyses of liveness.
 type Bitset []uint64
 
@@ -19,4 +24,17 @@ func (s Bitset) AddAll(other Bitset) (changed bool) {
 		s[i] |= word
 	}
 	return changed
+}
+
+// All yields the numbers in order.
+func (s Bitset) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i<<6 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
 }

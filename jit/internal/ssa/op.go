@@ -55,7 +55,7 @@ const (
 
 	Load            // at K in an object, or at K from the heap's base; with an index, that many elements further on
 	Store           // the arguments of Load, and then the value
-	LoadRaw         // Unsafe's: an object or null, and an offset
+	LoadRaw         // Unsafe's: an object or null, and an offset. K is a RawBase
 	StoreRaw        // the arguments of LoadRaw, and then the value
 	CompareExchange // the arguments of LoadRaw, the expected value and the new one; it gives the old one
 	FetchAdd        // the arguments of LoadRaw, and what to add
@@ -64,6 +64,7 @@ const (
 	IsInitialized   // 1 if the class of Type is initialised, or this thread is at it
 	KeepAlive       // its argument is reachable up to here
 	AddressOf       // that of a Load. No safepoint lies between it and its use
+	Uncompress      // the address of an array, which only the back end makes
 	Routine         // calls the routines.ID K, which may read and write arrays
 	PureRoutine     // the same for one that is pure
 	ExceptionObject // the throwable at the start of a Catch's second successor
@@ -157,6 +158,7 @@ var ops = [...]struct {
 	IsInitialized:   {"is-initialized", 0},
 	KeepAlive:       {"keep-alive", effect},
 	AddressOf:       {"address-of", 0},
+	Uncompress:      {"uncompress", 0},
 	Routine:         {"routine", effect},
 	PureRoutine:     {"pure-routine", pure},
 	ExceptionObject: {"exception-object", effect},

@@ -1,0 +1,81 @@
+package jit
+
+import (
+	"slices"
+
+	"github.com/tosvm/tosvm/internal/linking/classes"
+	"github.com/tosvm/tosvm/jit/internal/amd64"
+)
+
+// makeNotEntrant sends a method back to its baseline code, to be profiled again. The caller holds installing.
+func (o *optimized) makeNotEntrant() {
+	already := o.notEntrant.Swap(true)
+	if m := o.method; !already {
+		m.failures.Add(1)
+		m.profile.Load().SetBudget(m.warmUp())
+		m.current.CompareAndSwap(o, nil)
+		m.publish()
+	}
+}
+
+// invalidate makes code not entrant. A frame that is running it finds out when its call returns or throws.
+// The world is stopped, and the caller holds installing.
+func (o *optimized) invalidate() {
+	o.makeNotEntrant()
+	already := o.invalid.Swap(true)
+	if already {
+		return
+	}
+	stubs := o.method.engine.stubs
+	divert := func(at uint32, to uintptr) {
+		if at != 0 {
+			amd64.PatchJump(o.Code[at:], o.Address+uintptr(at), to)
+		}
+	}
+	for i := range o.Safepoints {
+		divert(o.Safepoints[i].Return, stubs.Invalid)
+		divert(o.Safepoints[i].LandingPad, stubs.Rethrow)
+	}
+}
+
+// Overridden implements [vm.Optimizer].
+func (e *Engine) Overridden(m *classes.Method) {
+	e.installing.Lock()
+	defer e.installing.Unlock()
+	for _, o := range e.dependents[m] {
+		o.invalidate()
+	}
+	delete(e.dependents, m)
+}
+
+// forgetWhere takes some items out of a table of lists.
+func forgetWhere[K comparable, V any](table map[K][]V, gone func(V) bool) {
+	for key, list := range table {
+		list = slices.DeleteFunc(list, gone)
+		if len(list) == 0 {
+			delete(table, key)
+		} else {
+			table[key] = list
+		}
+	}
+}
+
+// unloaded frees the code of methods that are gone.
+func (e *Engine) unloaded(dead []*classes.Method) {
+	e.installing.Lock()
+	defer e.installing.Unlock()
+	gone := func(o *optimized) bool { return o.method.Class.Unloaded() }
+	forgetWhere(e.dependents, gone)
+	forgetWhere(e.callers, func(site directCall) bool { return gone(site.caller) })
+	for _, m := range dead {
+		if !m.Used() || recordOf(m) == nil {
+			continue
+		}
+		for v := recordOf(m).newest.Load(); v != nil; v = v.older {
+			e.memory.Free(v.Address, v.Code)
+		}
+		for _, o := range recordOf(m).allVersions() {
+			e.memory.Free(o.Address, o.Code)
+		}
+	}
+}
