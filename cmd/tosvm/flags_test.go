@@ -78,8 +78,9 @@ func TestOwnFlags(t *testing.T) {
 		},
 		{"java -XX:+SuppressFatalErrorMessage -cp classes Show fault; echo $?", "^134\n$", "^(WARNING.*\n)*$"},
 		{
-			"java -Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dump Main full", "^full=Java heap space\n$",
-			`^tosvm: warning: -XX:\+HeapDumpOnOutOfMemoryError has no effect.*\n.*no heap dump is written.*\n$`,
+			"java -Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dump Main full full; stat -c %a dump",
+			`^java.lang.OutOfMemoryError: Java heap space\nDumping heap to dump \.\.\.\nHeap dump file created .*\n` +
+				`(full=Java heap space\n){2}600\n$`, "^$",
 		},
 		{
 			"java -XX:MaxRAM=1g -XX:+UseG1GC -XX:+PrintFlagsFinal --version",

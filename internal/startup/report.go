@@ -10,6 +10,7 @@ import (
 
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/internal/startup/machine"
+	"github.com/tosvm/tosvm/internal/startup/options"
 )
 
 func printStats(w io.Writer, m *machine.Machine) {
@@ -65,7 +66,7 @@ func reportFault(m *machine.Machine, report string) {
 	}
 	fmt.Fprint(os.Stderr, report)
 	if path := flags.Text("ErrorFile"); path != "" {
-		if err := os.WriteFile(machine.WithProcessID(path), []byte(report), 0o666); err != nil {
+		if err := os.WriteFile(options.WithProcessID(path), []byte(report), 0o666); err != nil {
 			fail(blame("-XX:ErrorFile", err))
 		}
 	}

@@ -119,6 +119,7 @@ func configure(c *options.Command, strategies []strategy.Strategy) machine.Confi
 
 // conclude says why the VM halted, completes the files that the options asked for, and returns the exit status.
 func conclude(m *machine.Machine, c *options.Command, halt error, profiles profiles) int {
+	m.Host.Diagnostics.Close()
 	incomplete := errors.Join(profiles.finish(), m.CloseLog())
 	if c.Stats {
 		printStats(os.Stderr, m)

@@ -7,6 +7,7 @@ import (
 	"github.com/tosvm/tosvm/internal/loading/loaders"
 	"github.com/tosvm/tosvm/internal/memory/alloc"
 	"github.com/tosvm/tosvm/internal/memory/gc"
+	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/internal/testkit/jasm"
 	"github.com/tosvm/tosvm/internal/testkit/machinetest"
@@ -51,8 +52,16 @@ func classFollowsInstance(t *testing.T, thread *vm.Thread) error {
 	instance, err := alloc.Instance(thread, c.Word)
 	thread.Release(mark)
 	thread.Handle(instance)
-	if found := gc.Instances(thread, c); len(found) != 1 || c.Unloaded() {
-		t.Errorf("%d instances were found, and unloaded is %v", len(found), c.Unloaded())
+	found := 0
+	gc.Inspect(thread, true, func([]*vm.Thread) {
+		heap.EachObject(thread.VM.Heap, func(r heap.Ref) {
+			if thread.Heap.Class(r) == c.Word {
+				found++
+			}
+		})
+	})
+	if found != 1 || c.Unloaded() {
+		t.Errorf("%d instances were found, and unloaded is %v", found, c.Unloaded())
 	}
 	thread.Release(mark)
 	gc.Collect(thread)

@@ -1,9 +1,7 @@
 package gc
 
 import (
-	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/memory/heap"
-	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 )
 
@@ -90,19 +88,6 @@ func CollectForMetaspace(t *vm.Thread, size int64) bool {
 		})
 	}
 	return room
-}
-
-// Instances returns every live instance of a class, after a full collection.
-func Instances(t *vm.Thread, c *classes.Class) (found []java.Object) {
-	t.StopTheWorld(func(threads []*vm.Thread) {
-		collect(t, threads, heap.Full, 0, heapInspection)
-		t.VM.Heap.EachSurvivor(func(r heap.Ref) {
-			if t.VM.ClassAt(t.Heap.Class(r)).Is(c) {
-				found = append(found, t.Handle(r))
-			}
-		})
-	})
-	return found
 }
 
 // StartStress makes GCStress take effect.

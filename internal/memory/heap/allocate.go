@@ -43,6 +43,7 @@ func (h *Heap) Allocate(b *TLAB, size uintptr) Ref {
 		clear(h.Bytes(0, from, to-from))
 		b.taken += to - from
 		b.End = uint64(to / 8)
+		h.markUnzeroed(to, b.limit)
 	}
 	return r
 }

@@ -22,7 +22,7 @@ func (h *Heap) Collect(roots Roots, kind CollectionKind, size uintptr) (fits boo
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	began := time.Now()
-	before := h.used()
+	before, poolsBefore := h.used(), poolsUsed(h)
 	h.tenure.allocated += h.eden.used()
 	wanted := h.old.used()
 	if h.large(size) {
@@ -64,7 +64,8 @@ func (h *Heap) Collect(roots Roots, kind CollectionKind, size uintptr) (fits boo
 		last = &h.stats.LastYoung
 	}
 	*last = Collection{Began: began, Ended: h.lastGC, Before: before, After: h.used()}
-	h.stats.Peak = max(h.stats.Peak, before)
+	last.PoolsBefore, last.PoolsAfter = poolsBefore, poolsUsed(h)
+	h.stats.notePeaks(poolsBefore)
 	// A heap that is all but full counts as full, or it would collect without end.
 	return h.used()+size+h.limit/64 <= h.limit, kind
 }

@@ -97,13 +97,14 @@ type Stats struct {
 	Young, Full         int
 	YoungTime, FullTime time.Duration
 	LastYoung, LastFull Collection
-	Peak                uintptr // the most that was in use before a collection
+	Peaks               PoolSizes // the most that was in use before a collection
 }
 
 // Collection is when a collection ran, and the bytes in use on either side of it.
 type Collection struct {
-	Began, Ended  time.Time
-	Before, After uintptr
+	Began, Ended            time.Time
+	Before, After           uintptr
+	PoolsBefore, PoolsAfter PoolSizes
 }
 
 // New reserves a heap of at most limit bytes. Memory is taken as it is touched.
@@ -169,13 +170,6 @@ func (h *Heap) Stats() Stats {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.stats
-}
-
-// ResetPeak forgets the peak of Stats.
-func (h *Heap) ResetPeak() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.stats.Peak = 0
 }
 
 func (h *Heap) used() uintptr { return h.old.used() + h.from.used() + h.eden.used() }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 
 	"github.com/tosvm/tosvm/internal/runtime/threads"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/startup/options"
 )
 
 // outOfMemoryStatus is that of -XX:+ExitOnOutOfMemoryError.
@@ -29,6 +29,7 @@ func (c *HeapCrash) Error() string {
 // by halting it: the process is for the caller of [Machine.Wait] to end.
 func (m *Machine) outOfMemory(t *vm.Thread, message string) error {
 	flags := m.Host.Flags
+	dumps := m.Host.Diagnostics.Flag("HeapDumpOnOutOfMemoryError") == "true" // a tool may have set it
 	var halt error
 	var lastWord string
 	switch {
@@ -36,20 +37,21 @@ func (m *Machine) outOfMemory(t *vm.Thread, message string) error {
 		halt, lastWord = &HeapCrash{message, threads.NewFault(t, message).Thread}, "Aborting"
 	case flags.On("ExitOnOutOfMemoryError"):
 		halt, lastWord = outOfMemoryStatus, "Terminating"
-	case !flags.On("HeapDumpOnOutOfMemoryError") && flags.Text("OnOutOfMemoryError") == "":
+	case !dumps && flags.Text("OnOutOfMemoryError") == "":
 		return nil
 	}
 	// As on HotSpot, no Java code runs meanwhile.
-	t.StopTheWorld(func([]*vm.Thread) {
+	t.StopTheWorld(func(all []*vm.Thread) {
 		if m.reportedOutOfMemory {
 			return
 		}
 		m.reportedOutOfMemory = true
 		failure := "java.lang.OutOfMemoryError: " + message
-		if flags.On("HeapDumpOnOutOfMemoryError") {
-			fmt.Fprintf(m.Host.Stderr, "tosvm: %s; no heap dump is written, since tosvm cannot make one\n", failure)
+		if dumps {
+			fmt.Fprintln(m.Host.Console(), failure)
+			m.Host.Diagnostics.DumpFullHeap(t, all)
 		}
-		m.RunCommands("OnOutOfMemoryError", "#\n# "+failure+"\n")
+		m.Host.Diagnostics.WhileStopped(func() { m.RunCommands("OnOutOfMemoryError", "#\n# "+failure+"\n") })
 		if halt != nil {
 			fmt.Fprintf(m.Host.Console(), "%s due to %s\n", lastWord, failure)
 		}
@@ -68,7 +70,7 @@ func (m *Machine) RunCommands(flag, heading string) {
 	}
 	fmt.Fprintf(console, "%s# -XX:%s=\"%s\"\n", heading, flag, commands)
 	for command := range strings.FieldsFuncSeq(commands, func(r rune) bool { return r == ';' || r == '\n' }) {
-		command = WithProcessID(strings.TrimLeft(command, " "))
+		command = options.WithProcessID(strings.TrimLeft(command, " "))
 		if command == "" {
 			continue
 		}
@@ -83,9 +85,4 @@ func (m *Machine) RunCommands(flag, heading string) {
 			fmt.Fprintf(m.Host.Stderr, "tosvm: -XX:%s: %v\n", flag, err)
 		}
 	}
-}
-
-// WithProcessID expands %p and %% in the value of a flag.
-func WithProcessID(pattern string) string {
-	return strings.NewReplacer("%p", strconv.Itoa(os.Getpid()), "%%", "%").Replace(pattern)
 }

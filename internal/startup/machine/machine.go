@@ -21,10 +21,12 @@ import (
 	"github.com/tosvm/tosvm/engine/strategy"
 	"github.com/tosvm/tosvm/internal/loading/jdk"
 	"github.com/tosvm/tosvm/internal/runtime/bootstrap"
+	"github.com/tosvm/tosvm/internal/runtime/exceptions"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/threads"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/internal/runtime/xlog"
+	"github.com/tosvm/tosvm/internal/serviceability/diagnostics"
 	"github.com/tosvm/tosvm/internal/startup/container"
 	"github.com/tosvm/tosvm/internal/startup/options"
 	"github.com/tosvm/tosvm/internal/startup/tiers"
@@ -120,6 +122,9 @@ func New(config Config) (*Machine, error) {
 	if err != nil {
 		return nil, errors.Join(err, m.VM.Close(0), natives.Close(), log.Close())
 	}
+	h.Diagnostics = diagnostics.New(m.VM, diagnostics.Config{
+		Options: &h.VM, Console: h.Console(), OwnsProcess: h.OwnsProcess, Operations: m.attachOperations(),
+	})
 	m.announce()
 	return m, nil
 }
@@ -178,13 +183,24 @@ func (m *Machine) Start(main func(*vm.Thread)) {
 		return
 	}
 	go threads.Run(t, func() {
-		if err := bootstrap.StartLibrary(t); err != nil {
-			_ = m.VM.Halt(BootError{err})
+		if err := m.boot(t); err != nil {
+			_ = m.VM.Halt(err)
 			t.Discard()
 			return
 		}
 		main(t)
 	})
+	m.Host.Diagnostics.Prepare()
+}
+
+func (m *Machine) boot(t *vm.Thread) error {
+	if err := bootstrap.StartLibrary(t); err != nil {
+		return BootError{err}
+	}
+	if err := m.Host.Diagnostics.Start(t); err != nil {
+		return fmt.Errorf("the management agent did not start: %w", exceptions.Detach(t, err))
+	}
+	return nil
 }
 
 // Wait returns why the VM halted, once it has: a [vm.ExitStatus], a [*vm.Fault], a [*HeapCrash],
@@ -209,6 +225,7 @@ func (m *Machine) CloseLog() error {
 // After [vm.ErrThreadsRemain] it may be called again.
 func (m *Machine) Close(patience time.Duration) error {
 	m.stopping.Do(m.Tiers.Stop)
+	m.Host.Diagnostics.Close()
 	incomplete := m.CloseLog()
 	if err := m.VM.Close(patience); err != nil {
 		return errors.Join(err, incomplete)

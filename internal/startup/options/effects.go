@@ -15,9 +15,6 @@ func (p *parser) define(u use) {
 		p.warn("-D"+key, "the module options set the jdk.module properties")
 		return
 	}
-	if key == "com.sun.management.jmxremote.port" || key == "com.sun.management.config.file" {
-		p.warn("-D"+key, "tosvm starts no management agent")
-	}
 	p.setProperty(key, value)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,8 @@ const (
 	CommandLine Origin = "command line"
 	Environment Origin = "environment"
 	ConfigFile  Origin = "config file"
+	Attach      Origin = "attach"
+	Management  Origin = "management"
 )
 
 // Flag is a -XX flag with its value.
@@ -181,20 +184,38 @@ func (v *VM) FlagReports() string {
 		}
 	}
 	if v.Flags.On("PrintCommandLineFlags") {
-		for _, f := range v.FinalFlags() {
-			if f.Origin != Default {
-				out.WriteString(f.option() + " ")
-			}
-		}
-		out.WriteString("\n")
+		out.WriteString(ListChangedFlags(v.FinalFlags()))
 	}
 	if v.Flags.On("PrintFlagsFinal") {
-		out.WriteString("[Global flags]\n")
-		for _, f := range v.FinalFlags() {
-			fmt.Fprintf(&out, "%9s %-40s = %-30s %20s {%s}\n", f.Type(), f.Name, f.printed(), "{product}", f.Origin)
-		}
+		out.WriteString(ListFlags(v.FinalFlags()))
 	}
 	return out.String()
+}
+
+// ListChangedFlags returns a line of the options that set some flags, but for those that have their defaults.
+func ListChangedFlags(flags []Flag) string {
+	var line strings.Builder
+	for _, f := range flags {
+		if f.Origin != Default {
+			line.WriteString(f.Option() + " ")
+		}
+	}
+	return line.String() + "\n"
+}
+
+// ListFlags returns a table of some flags.
+func ListFlags(flags []Flag) string {
+	var out strings.Builder
+	out.WriteString("[Global flags]\n")
+	for _, f := range flags {
+		fmt.Fprintf(&out, "%9s %-40s = %-30s %20s {%s}\n", f.Type(), f.Name, f.printed(), "{product}", f.Origin)
+	}
+	return out.String()
+}
+
+// WithProcessID expands %p and %% in the value of a flag.
+func WithProcessID(pattern string) string {
+	return strings.NewReplacer("%p", strconv.Itoa(os.Getpid()), "%%", "%").Replace(pattern)
 }
 
 func (f Flag) printed() string {
@@ -204,8 +225,8 @@ func (f Flag) printed() string {
 	return f.Value
 }
 
-// option returns the word that sets a flag to its value.
-func (f Flag) option() string {
+// Option returns the word that sets a flag to its value.
+func (f Flag) Option() string {
 	switch {
 	case f.syntax != boolean:
 		return flagPrefix + f.Name + "=" + f.printed()

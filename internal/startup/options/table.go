@@ -250,7 +250,19 @@ var table = []option{
 		section: failing, names: "OnOutOfMemoryError", syntax: lines, operand: "COMMANDS",
 		help: "shell commands for the first such time, with `;` between them and `%p` for the process",
 	},
-	{section: failing, names: "OnError", syntax: lines, operand: "COMMANDS", help: "the same after a fault"},
+	{
+		section: failing, names: "HeapDumpOnOutOfMemoryError", syntax: boolean, initial: "false",
+		help: "write a heap dump at the first such time",
+	},
+	{
+		section: failing, names: "HeapDumpPath", syntax: text, operand: "PATH",
+		help: "that dump's new file, or a folder for `java_pid%p.hprof`; `%p` is the process",
+	},
+	{
+		section: failing, names: "HeapDumpGzipLevel", syntax: signed, operand: "N", initial: "0", most: 9,
+		help: "compress that dump, at a level from 1 to 9",
+	},
+	{section: failing, names: "OnError", syntax: lines, operand: "COMMANDS", help: "shell commands for a fault"},
 	{
 		section: failing, names: "ErrorFile", syntax: text, operand: "FILE",
 		help: "write the report of a fault there too; `%p` is the process",
@@ -303,6 +315,26 @@ var table = []option{
 		section: looking, names: "DisplayVMOutputToStderr DisplayVMOutputToStdout", syntax: boolean, initial: "false",
 		help: "where such lists and the VM's last words go; the default is standard output",
 		set:  (*parser).chooseConsole,
+	},
+	{
+		section: looking, names: "PrintConcurrentLocks PrintClassHistogram", syntax: boolean, initial: "false",
+		help: "`SIGQUIT` also prints who holds the locks of `java.util.concurrent`, or the objects of each class",
+	},
+	{
+		section: looking, names: "DisableAttachMechanism", syntax: boolean, initial: "false",
+		help: "`jcmd`, `jstack`, `jmap` and `jinfo` cannot attach",
+	},
+	{
+		section: looking, names: "StartAttachListener", syntax: boolean, initial: "false",
+		help: "make their socket at the start, and not when one asks for it",
+	},
+	{
+		section: looking, names: "UsePerfData", syntax: boolean, initial: "true",
+		help: "make no file in `/tmp/hsperfdata_USER`, so that `jps` does not list the VM",
+	},
+	{
+		section: looking, names: "PerfDisableSharedMem", syntax: boolean, initial: "false",
+		help: "as `-XX:-UsePerfData`",
 	},
 	{
 		section: looking, names: "--stats", set: func(p *parser, _ use) { p.Stats = true },
@@ -394,19 +426,10 @@ var table = []option{
 		help: "give no warning about options",
 	},
 
-	{
-		names: "HeapDumpOnOutOfMemoryError", syntax: boolean, initial: "false", support: warned,
-		help: "tosvm writes no heap dumps",
-	},
 	{names: "-noverify -Xverify:none", support: warned, help: alwaysVerified},
 	{names: "BytecodeVerificationRemote", syntax: boolean, initial: "true", support: warned, help: alwaysVerified},
 	{names: "-Xcheck:jni", support: warned, help: noJNIChecks},
 	{names: "CheckJNICalls", syntax: boolean, initial: "false", support: warned, help: noJNIChecks},
-	{
-		names: "PrintClassHistogram PrintConcurrentLocks", syntax: boolean, initial: "false", support: warned,
-		help: "a thread dump has only the threads",
-	},
-	{names: "StartAttachListener", syntax: boolean, initial: "false", support: warned, help: "no tool can attach"},
 	{names: "ArchiveClassesAtExit", syntax: text, support: warned, help: noArchives},
 	{names: "-splash:", syntax: joined, launcherOnly: true, support: warned, help: "tosvm shows no splash screen"},
 	{names: "--illegal-access= -Xoss -oss", syntax: joined, support: warned, help: obsolete},
@@ -428,7 +451,7 @@ var table = []option{
 	{names: "AOTCacheOutput AOTConfiguration DumpLoadedClassList", syntax: text, support: refused, help: noArchives},
 	{
 		names: "HeapDumpBeforeFullGC HeapDumpAfterFullGC", syntax: boolean, initial: "false", support: refused,
-		help: "tosvm writes no heap dumps",
+		help: "tosvm dumps the heap only when a tool asks or memory runs out",
 	},
 	{
 		names: `AbortVMOnAOTCodeFailure AbortVMOnCompilationFailure AbortVMOnSafepointTimeout

@@ -74,7 +74,7 @@ func TestEveryFlagOfHotSpot(t *testing.T) {
 			if r[1] == "bool" {
 				f.syntax = boolean
 			}
-			_, err := Parse(append(unlock, f.option(), "Main"), func(string) string { return "" })
+			_, err := Parse(append(unlock, f.Option(), "Main"), func(string) string { return "" })
 			if err != nil && !strings.Contains(err.Error(), "is refused") {
 				t.Errorf("JDK %d: %v", library.Feature, err)
 			}
@@ -85,7 +85,7 @@ func TestEveryFlagOfHotSpot(t *testing.T) {
 // TestScripts has options as well-known programs are started with them.
 func TestScripts(t *testing.T) {
 	for line, warnings := range map[string]int{
-		"-XX:MaxMetaspaceSize=384m -XX:+HeapDumpOnOutOfMemoryError -Xms256m -Xmx512m -XX:+UseParallelGC": 1,
+		"-XX:MaxMetaspaceSize=384m -XX:+HeapDumpOnOutOfMemoryError -Xms256m -Xmx512m -XX:+UseParallelGC": 0,
 		"-XX:+TieredCompilation -XX:TieredStopAtLevel=1 -Xshare:auto -XX:SharedArchiveFile=x":            0,
 		"-XX:+IgnoreUnrecognizedVMOptions -XX:MaxPermSize=1g -XX:+UseConcMarkSweepGC":                    0,
 		"-XX:+UseG1GC -XX:+AlwaysPreTouch -XX:-OmitStackTraceInFastThrow -XX:ErrorFile=logs/hs_err_pid%p.log " +

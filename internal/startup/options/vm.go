@@ -38,6 +38,14 @@ type VM struct {
 // Property is a system property.
 type Property struct{ Key, Value string }
 
+// Property returns the value that the options give a system property, or nothing.
+func (v *VM) Property(key string) string {
+	if i := slices.IndexFunc(v.Properties, func(p Property) bool { return p.Key == key }); i >= 0 {
+		return v.Properties[i].Value
+	}
+	return ""
+}
+
 // Policy returns the options that the runtime itself acts on.
 func (v *VM) Policy() vm.Policy {
 	policy := vm.Policy{

@@ -70,7 +70,6 @@ func Register(table *registry.Table, h *registry.Host) {
 		"jdk/internal/misc/Signal":                           signals.signal,
 		"jdk/internal/misc/Unsafe":                           memory.unsafe,
 		"jdk/internal/misc/VM":                               env.vm,
-		"jdk/internal/perf/Perf":                             perf,
 		"jdk/internal/reflect/ConstantPool":                  constantPool,
 		"jdk/internal/reflect/NativeConstructorAccessorImpl": constructorAccessor,
 		"jdk/internal/reflect/NativeMethodAccessorImpl":      methodAccessor,

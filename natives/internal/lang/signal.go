@@ -204,9 +204,12 @@ func (s *signals) dispatch(machine *vm.VM) {
 			s.mu.Lock()
 			handled := s.handled[number]
 			s.mu.Unlock()
-			if handled || number == unix.SIGQUIT {
+			switch {
+			case number == unix.SIGQUIT:
+				s.host.Diagnostics.Quit()
+			case handled:
 				s.deliver(machine, number)
-			} else if slices.Contains(faultSignals, number) {
+			case slices.Contains(faultSignals, number):
 				crash.Action{Handler: crash.Default}.Install(number)
 				_ = unix.Kill(os.Getpid(), number) // a process may always signal itself
 			}
@@ -221,11 +224,6 @@ func (s *signals) deliver(machine *vm.VM, number unix.Signal) {
 		fmt.Fprintf(machine.Stderr, "cannot handle the signal %q: %v\n", number, err)
 		return
 	}
-	if number == unix.SIGQUIT {
-		dump := describeThreads(t)
-		t.Block(func() { fmt.Fprint(s.host.Console(), dump) })
-	} else {
-		_, err = loaders.CallStatic(t, "jdk/internal/misc/Signal", "dispatch", "(I)V", java.Int(int32(number)))
-	}
+	_, err = loaders.CallStatic(t, "jdk/internal/misc/Signal", "dispatch", "(I)V", java.Int(int32(number)))
 	threads.End(t, err)
 }

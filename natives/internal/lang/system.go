@@ -1,14 +1,12 @@
 package lang
 
 import (
-	"encoding/binary"
 	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
-	"github.com/tosvm/tosvm/internal/loading/loaders"
 	"github.com/tosvm/tosvm/internal/memory/alloc"
 	"github.com/tosvm/tosvm/internal/memory/gc"
 	"github.com/tosvm/tosvm/internal/runtime/java"
@@ -117,33 +115,4 @@ func cds() registry.Methods {
 		"getRandomSeedForDumping": always[int64](0),
 		"initializeFromArchive":   func(*vm.Thread, java.Object) {},
 	}
-}
-
-// perf keeps the library's counters in the Java heap, where no other process sees them.
-func perf() registry.Methods {
-	clock := monotonicClock()
-	origin := clock()
-	return registry.Methods{
-		"registerNatives":  nothingToSetUp,
-		"highResCounter":   func(*vm.Thread, java.Object) int64 { return clock() - origin },
-		"highResFrequency": func(*vm.Thread, java.Object) int64 { return int64(time.Second) },
-		"createLong": func(t *vm.Thread, _, _ java.Object, _, _ int32, value int64) (java.Object, error) {
-			return wrapBytes(t, binary.NativeEndian.AppendUint64(nil, uint64(value)))
-		},
-		"createByteArray": func(t *vm.Thread, _, _ java.Object, _, _ int32, value java.Object, size int32,
-		) (java.Object, error) {
-			content := make([]byte, max(size, 0))
-			copy(content, objects.Elements[byte](t, value))
-			return wrapBytes(t, content)
-		},
-	}
-}
-
-func wrapBytes(t *vm.Thread, content []byte) (java.Object, error) {
-	array, err := alloc.NewBytes(t, content)
-	if err != nil {
-		return array, err
-	}
-	buffer, err := loaders.CallStatic(t, "java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;", array.Value())
-	return buffer.Object(), err
 }

@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"github.com/tosvm/tosvm/internal/loading/loaders"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
@@ -17,10 +16,5 @@ func nativeMap(t *vm.Thread, name java.Object) (java.Object, error) {
 		return java.Object{}, err
 	}
 	image := t.VM.Image.Bytes()
-	constructor := "(JJ)V"
-	if t.VM.JDK.Feature < 21 {
-		constructor = "(JI)V"
-	}
-	address, capacity := java.Long(posix.AddressOf(image)), java.Long(int64(len(image)))
-	return loaders.Construct(t, "java/nio/DirectByteBuffer", constructor, address, capacity)
+	return posix.NewDirectBuffer(t, posix.AddressOf(image), int64(len(image)))
 }

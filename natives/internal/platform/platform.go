@@ -6,6 +6,7 @@ package platform
 import (
 	"github.com/tosvm/tosvm/natives/internal/platform/javaio"
 	"github.com/tosvm/tosvm/natives/internal/platform/javanet"
+	"github.com/tosvm/tosvm/natives/internal/platform/jdktools"
 	"github.com/tosvm/tosvm/natives/internal/platform/management"
 	"github.com/tosvm/tosvm/natives/internal/platform/nioch"
 	"github.com/tosvm/tosvm/natives/internal/platform/niofs"
@@ -24,7 +25,8 @@ func Register(table *registry.Table, h *registry.Host) {
 	nioch.Register(table, system, javanet.Register(table, system))
 	process.Register(table, system)
 	table.Class("java/util/prefs/FileSystemPreferences", preferences{system}.methods)
-	management.Register(table, h)
+	management.Register(table, h, system)
+	jdktools.Register(table, h, system)
 	zip.Register(table)
 	registerDesktop(table)
 	table.Class("com/sun/security/auth/module/UnixSystem", unixSystem)

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/serviceability/diagnostics"
 	"github.com/tosvm/tosvm/internal/startup/container"
 	"github.com/tosvm/tosvm/internal/startup/options"
 )
@@ -24,6 +25,8 @@ type Host struct {
 	OwnsProcess bool
 	// Resources are what the VM found that it may use.
 	Resources container.Resources
+	// Diagnostics answers those who look into the VM. It is set before the VM starts.
+	Diagnostics *diagnostics.Service
 }
 
 // Console returns where HotSpot would write its own messages, such as a thread dump.

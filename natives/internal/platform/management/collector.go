@@ -34,10 +34,7 @@ func historyOf(t *vm.Thread, collector string) history {
 func (m *memory) collector() registry.Methods {
 	return registry.Methods{
 		"getMemoryPools0": func(t *vm.Thread, this java.Object) (java.Object, error) {
-			if nameOf(t, this) == classManager {
-				return m.array(t, poolArray, classPool)
-			}
-			return m.array(t, poolArray, heapPool)
+			return m.array(t, poolArray, poolsOf(nameOf(t, this))...)
 		},
 		"getCollectionCount": func(t *vm.Thread, this java.Object) int64 {
 			return int64(historyOf(t, nameOf(t, this)).count)
@@ -81,11 +78,11 @@ func (m *memory) lastCollection(t *vm.Thread, builder, collector java.Object, _ 
 		return java.Object{}, nil
 	}
 	parts := posix.Maker{T: t}
-	fill := func(usages java.Object, used uintptr) java.Value {
-		ofHeap := parts.Part(func() (java.Object, error) { return heapUsage(t, used) })
-		ofClasses := parts.Part(func() (java.Object, error) { return usage(t, collector, false) })
-		objects.SetElement(t, usages, 0, ofHeap.Object())
-		objects.SetElement(t, usages, 1, ofClasses.Object())
+	fill := func(usages java.Object, sizes heap.PoolSizes) java.Value {
+		for i, name := range allPools {
+			described := parts.Part(func() (java.Object, error) { return usageAt(t, name, sizes).object(t) })
+			objects.SetElement(t, usages, i, described.Object())
+		}
 		return usages.Value()
 	}
 	// The thread that asks for a collection makes it, alone.
@@ -96,7 +93,7 @@ func (m *memory) lastCollection(t *vm.Thread, builder, collector java.Object, _ 
 	return parts.Construct("com/sun/management/GcInfo",
 		"(Lcom/sun/management/internal/GcInfoBuilder;JJJ"+usages+usages+"[Ljava/lang/Object;)V",
 		builder.Value(), java.Long(int64(h.count)), uptime(h.last.Began), uptime(h.last.Ended),
-		fill(before, h.last.Before), fill(after, h.last.After), extras.Value())
+		fill(before, h.last.PoolsBefore), fill(after, h.last.PoolsAfter), extras.Value())
 }
 
 func (m *memory) setNotifications(t *vm.Thread, _, collector java.Object, on bool) {

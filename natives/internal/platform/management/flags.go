@@ -11,14 +11,15 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/objects"
 	"github.com/tosvm/tosvm/internal/runtime/reflection"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/serviceability/diagnostics"
 	"github.com/tosvm/tosvm/internal/startup/options"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
 
-// flags serves HotSpotDiagnosticMXBean with what -XX:+PrintFlagsFinal lists. None can be changed.
+// flags serves HotSpotDiagnosticMXBean with what -XX:+PrintFlagsFinal lists.
 func flags(h *registry.Host) registry.Methods {
-	known := h.FinalFlags()
+	known := h.FinalFlags() // their names never change
 	return registry.Methods{
 		"initialize":           posix.NoSetUp,
 		"getInternalFlagCount": posix.Constant(int32(len(known))),
@@ -26,7 +27,12 @@ func flags(h *registry.Host) registry.Methods {
 			nameOf := func(f options.Flag) (java.Object, error) { return alloc.NewString(t, f.Name) }
 			return reflection.ArrayFrom(t, "[Ljava/lang/String;", known, nameOf)
 		},
+		// Every value is given as a String, so the library sets it as one.
+		"setStringValue": func(t *vm.Thread, name, value java.Object) error {
+			return h.Diagnostics.SetFlag(objects.String(t, name), objects.String(t, value), options.Management)
+		},
 		"getFlags": func(t *vm.Thread, names, into java.Object, room int32) (count int32, err error) {
+			known := h.Diagnostics.Flags()
 			for i := range int(room) {
 				index := i
 				if !names.IsNull() {
@@ -52,6 +58,7 @@ func newFlag(t *vm.Thread, f options.Flag) (java.Object, error) {
 	originName := map[options.Origin]string{
 		options.Default: "DEFAULT", options.Ergonomic: "ERGONOMIC", options.CommandLine: "VM_CREATION",
 		options.Environment: "ENVIRON_VAR", options.ConfigFile: "CONFIG_FILE",
+		options.Attach: "ATTACH_ON_DEMAND", options.Management: "MANAGEMENT",
 	}[f.Origin]
 	origins, err := loaders.BootClass(t, "com/sun/management/VMOption$Origin")
 	if err != nil {
@@ -59,9 +66,10 @@ func newFlag(t *vm.Thread, f options.Flag) (java.Object, error) {
 	}
 	origin := objects.GetField(t, java.Object{}, origins.Field(originName))
 	m := posix.Maker{T: t}
+	writeable := java.Bool(diagnostics.Writeable(f.Name))
 	const descriptor = "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"
 	return m.Construct("com/sun/management/internal/Flag", descriptor,
-		m.String(f.Name), m.String(asJavaPrints(f)), java.Bool(false), java.Bool(false), origin)
+		m.String(f.Name), m.String(asJavaPrints(f)), writeable, writeable, origin)
 }
 
 // asJavaPrints spells a number as its Long or its Double would.

@@ -14,11 +14,12 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/reflection"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/internal/runtime/xlog"
+	"github.com/tosvm/tosvm/natives/internal/platform/posix"
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
 
 // Register adds the package's natives to the table of one VM.
-func Register(table *registry.Table, h *registry.Host) {
+func Register(table *registry.Table, h *registry.Host, system *posix.System) {
 	started := time.Now()
 	m, ts, machine := &memory{started: started}, new(threadNatives), new(operatingSystem)
 	for name, methods := range map[string]func() registry.Methods{
@@ -40,6 +41,9 @@ func Register(table *registry.Table, h *registry.Host) {
 	} {
 		table.Class(name, methods)
 	}
+	const extensions = "com/sun/management/internal/"
+	table.Class(extensions+"HotSpotDiagnostic", func() registry.Methods { return hotSpotDiagnostic(system) })
+	table.Class(extensions+"DiagnosticCommandImpl", func() registry.Methods { return diagnosticCommands(h) })
 }
 
 func vmManagement(h *registry.Host, started time.Time, ts *threadNatives) registry.Methods {
@@ -106,6 +110,7 @@ func declareSupport(t *vm.Thread) error {
 	for _, feature := range []string{
 		"currentThreadCpuTime", "otherThreadCpuTime", "objectMonitorUsage", "synchronizerUsage",
 		"threadAllocatedMemory", "gcNotification", "threadContentionMonitoring", "compTimeMonitoring",
+		"remoteDiagnosticCommands",
 	} {
 		objects.SetField(t, java.Object{}, class.Field(feature+"Support"), java.Bool(true))
 	}

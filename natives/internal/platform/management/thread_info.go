@@ -2,8 +2,6 @@ package management
 
 import (
 	"github.com/tosvm/tosvm/internal/linking/classes"
-	"github.com/tosvm/tosvm/internal/loading/loaders"
-	"github.com/tosvm/tosvm/internal/memory/gc"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/exceptions"
 	"github.com/tosvm/tosvm/internal/runtime/java"
@@ -12,6 +10,7 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/reflection"
 	"github.com/tosvm/tosvm/internal/runtime/stacks"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/serviceability/diagnostics"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
 )
 
@@ -37,30 +36,22 @@ func threadInfos(t *vm.Thread, ids java.Object, depth int32, into java.Object) e
 
 // dumpThreads describes every thread if ids is null.
 func dumpThreads(t *vm.Thread, ids java.Object, monitors, synchronizers bool, depth int32) (java.Object, error) {
-	synchronizer, err := loaders.BootClass(t, ownable)
-	if err != nil {
-		return java.Object{}, err
-	}
-	var locks []java.Object
-	if synchronizers {
-		locks = gc.Instances(t, synchronizer)
-	}
 	var snapshots []*snapshot
 	t.StopTheWorld(func([]*vm.Thread) {
-		chosen := live(t)
+		chosen := diagnostics.JavaThreads(t.VM)
 		if !ids.IsNull() {
 			chosen = withIDs(t, objects.Elements[int64](t, ids))
 		}
-		held := map[heap.Ref][]java.Object{}
-		for _, lock := range locks {
-			owner := objects.GetObject(t, lock, "exclusiveOwnerThread").Ref()
-			held[owner] = append(held[owner], lock)
+		var held map[heap.Ref][]java.Object
+		if synchronizers {
+			held = diagnostics.Synchronizers(t)
 		}
 		snapshots = make([]*snapshot, len(chosen))
 		for i, other := range chosen {
 			if other != nil {
 				s := newSnapshot(t, other)
-				s.lock, s.owner, _ = awaited(t, other, synchronizer)
+				wait := diagnostics.WaitOf(t, other)
+				s.lock, s.owner = wait.Lock, wait.Owner
 				s.walk(t, other, int(depth), monitors)
 				s.synchronizers = held[other.Object().Ref()]
 				snapshots[i] = s

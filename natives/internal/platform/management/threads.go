@@ -4,15 +4,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/tosvm/tosvm/internal/linking/classes"
-	"github.com/tosvm/tosvm/internal/loading/loaders"
-	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/java"
-	"github.com/tosvm/tosvm/internal/runtime/monitors"
 	"github.com/tosvm/tosvm/internal/runtime/objects"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/serviceability/diagnostics"
 	"github.com/tosvm/tosvm/natives/internal/platform/posix"
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
@@ -39,15 +34,15 @@ func (ts *threadNatives) methods() registry.Methods {
 		"getThreads": func(t *vm.Thread) (java.Object, error) {
 			m := posix.Maker{T: t}
 			var all []java.Object
-			for _, other := range live(t) {
+			for _, other := range diagnostics.JavaThreads(t.VM) {
 				all = append(all, t.Handle(other.Object().Ref()))
 			}
 			return m.Array(threadArray, all...).Object(), m.Err
 		},
 	}
 	for name, measure := range map[string]func(*vm.Thread) int64{
-		"getThreadTotalCpuTime":    func(other *vm.Thread) int64 { return processorTime(other, allTime) },
-		"getThreadUserCpuTime":     func(other *vm.Thread) int64 { return processorTime(other, userTime) },
+		"getThreadTotalCpuTime":    timeOn(diagnostics.AllTime),
+		"getThreadUserCpuTime":     timeOn(diagnostics.UserTime),
 		"getThreadAllocatedMemory": (*vm.Thread).Allocated,
 	} {
 		methods[name+"0"] = func(t *vm.Thread, id int64) int64 { return measureAll(t, []int64{id}, measure)[0] }
@@ -57,6 +52,10 @@ func (ts *threadNatives) methods() registry.Methods {
 		}
 	}
 	return methods
+}
+
+func timeOn(clock diagnostics.Clock) func(*vm.Thread) int64 {
+	return func(other *vm.Thread) int64 { return diagnostics.ProcessorTime(other, clock) }
 }
 
 func totalAllocated(t *vm.Thread) (total int64) {
@@ -73,7 +72,7 @@ func totalAllocated(t *vm.Thread) (total int64) {
 func resetContentionTimes(t *vm.Thread, id int64) {
 	t.StopTheWorld(func([]*vm.Thread) {
 		t.VM.TimesStatuses.Store(true) // from here on, so that no change of a status is missed
-		for _, other := range live(t) {
+		for _, other := range diagnostics.JavaThreads(t.VM) {
 			if id == 0 || id == objects.Get(t, other.Object(), "tid").Long() {
 				other.Times.Reset(t.StatusOf(other))
 			}
@@ -81,16 +80,10 @@ func resetContentionTimes(t *vm.Thread, id int64) {
 	})
 }
 
-// live returns the threads that have a java.lang.Thread.
-func live(t *vm.Thread) []*vm.Thread {
-	unnamed := func(other *vm.Thread) bool { return other.Object().IsNull() }
-	return slices.DeleteFunc(slices.Clone(t.VM.Threads()), unnamed)
-}
-
 // withIDs returns the thread for each id, or nil.
 func withIDs(t *vm.Thread, ids []int64) []*vm.Thread {
 	byID := map[int64]*vm.Thread{}
-	for _, other := range live(t) {
+	for _, other := range diagnostics.JavaThreads(t.VM) {
 		byID[objects.Get(t, other.Object(), "tid").Long()] = other
 	}
 	found := make([]*vm.Thread, len(ids))
@@ -116,66 +109,15 @@ func measureAll(t *vm.Thread, ids []int64, measure func(*vm.Thread) int64) []int
 	return values
 }
 
-// The low bits of the id of a thread's clock, as Linux composes it.
-const (
-	userTime = 0b101
-	allTime  = 0b110
-)
-
-func processorTime(other *vm.Thread, clock int32) int64 {
-	var now unix.Timespec
-	if other.OSThread() == 0 || unix.ClockGettime(^int32(other.OSThread())<<3|clock, &now) != nil {
-		return -1
-	}
-	return now.Nano()
-}
-
-const ownable = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
-
-// awaited returns what a thread at a safepoint waits for, and the java.lang.Thread that holds it.
-func awaited(t, other *vm.Thread, synchronizer *classes.Class) (lock, owner java.Object, isMonitor bool) {
-	if state := monitors.StateOf(t, other); !state.Wanted.IsNull() {
-		if state.Owner != nil {
-			owner = t.Handle(state.Owner.Object().Ref())
-		}
-		return state.Wanted, owner, true
-	}
-	if status := t.StatusOf(other); status == vm.Parked || status == vm.TimedParked {
-		lock = objects.GetObject(t, other.Object(), "parkBlocker")
-	}
-	if !lock.IsNull() && t.ClassOf(lock).Is(synchronizer) {
-		owner = objects.GetObject(t, lock, "exclusiveOwnerThread")
-	}
-	return lock, owner, false
-}
-
 func deadlocked(t *vm.Thread, withSynchronizers bool) (java.Object, error) {
-	synchronizer, err := loaders.BootClass(t, ownable)
-	if err != nil {
-		return java.Object{}, err
-	}
 	var stuck []java.Object
 	t.StopTheWorld(func([]*vm.Thread) {
-		waitsFor := map[heap.Ref]heap.Ref{}
-		for _, other := range live(t) {
-			_, owner, isMonitor := awaited(t, other, synchronizer)
-			if isMonitor && t.StatusOf(other) == vm.Contending || !isMonitor && withSynchronizers {
-				waitsFor[other.Object().Ref()] = owner.Ref()
-			}
-		}
-		for _, other := range live(t) {
-			at := waitsFor[other.Object().Ref()]
-			for steps := len(waitsFor); steps > 0 && at != 0 && at != other.Object().Ref(); steps-- {
-				at = waitsFor[at]
-			}
-			if at == other.Object().Ref() {
-				stuck = append(stuck, t.Handle(at))
-			}
+		for _, other := range slices.Concat(diagnostics.Deadlocks(t, withSynchronizers)...) {
+			stuck = append(stuck, t.Handle(other.Self))
 		}
 	})
 	if len(stuck) == 0 {
 		return java.Object{}, nil
 	}
-	m := posix.Maker{T: t}
-	return m.Array(threadArray, stuck...).Object(), m.Err
+	return posix.ArrayOf(t, threadArray, stuck)
 }

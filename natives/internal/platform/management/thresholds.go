@@ -1,8 +1,11 @@
 package management
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
+	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/objects"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
@@ -11,9 +14,16 @@ import (
 
 // thresholds drives the sensors of the pools. The beans themselves hold the sensors and the thresholds.
 type thresholds struct {
-	mu     sync.Mutex
-	pools  map[string]java.Object // those that have had a threshold
-	judged int                    // the number of collections when the heap's usage after them was last compared
+	mu    sync.Mutex
+	pools map[string]*watchedPool // those that have had a threshold
+}
+
+type watchedPool struct {
+	name string
+	bean java.Object
+	// These are the number of the pool's collections and its usage threshold, when it was last looked at.
+	judged    int
+	threshold int64
 }
 
 func (m *memory) thresholdMethods() registry.Methods {
@@ -23,7 +33,9 @@ func (m *memory) thresholdMethods() registry.Methods {
 		if err != nil {
 			return err
 		}
-		m.thresholds.add(name, bean, collections(t))
+		watched := &watchedPool{name: name, bean: bean}
+		watched.newCollection(t)
+		m.thresholds.add(watched)
 		m.startWatching(t)
 		return nil
 	}
@@ -34,53 +46,60 @@ func (m *memory) thresholdMethods() registry.Methods {
 	}
 }
 
-func collections(t *vm.Thread) int {
-	stats := t.VM.Heap.Stats()
-	return stats.Young + stats.Full
-}
-
-func (th *thresholds) add(name string, pool java.Object, collections int) {
+func (th *thresholds) add(pool *watchedPool) {
 	th.mu.Lock()
 	defer th.mu.Unlock()
 	if th.pools == nil {
-		th.pools = map[string]java.Object{}
+		th.pools = map[string]*watchedPool{}
 	}
-	if _, known := th.pools[name]; !known && name == heapPool {
-		th.judged = collections
+	if th.pools[pool.name] == nil {
+		th.pools[pool.name] = pool
 	}
-	th.pools[name] = pool
 }
 
 // check compares each pool with its thresholds. As on HotSpot, what a listener throws is lost.
 func (th *thresholds) check(t *vm.Thread) {
 	defer t.Release(t.Mark())
-	count := collections(t)
 	th.mu.Lock()
-	heap, classes := th.pools[heapPool], th.pools[classPool]
-	collected := count != th.judged
-	th.judged = count
+	pools := slices.Collect(maps.Values(th.pools))
 	th.mu.Unlock()
-	for _, pool := range []java.Object{heap, classes} {
-		if !pool.IsNull() {
-			_ = checkUsage(t, pool)
+	for _, pool := range pools {
+		if last, isNew := pool.newCollection(t); isNew {
+			pool.checkPeak(t, last)
+			_ = pool.checkCollectionUsage(t, usageAt(t, pool.name, last.PoolsAfter))
 		}
+		_ = pool.checkUsage(t, usageOf(t, pool.name))
 	}
-	if collected && !heap.IsNull() {
-		_ = checkCollectionUsage(t, heap)
+}
+
+// newCollection returns the pool's last collection, and whether that has come since the last call.
+func (w *watchedPool) newCollection(t *vm.Thread) (last heap.Collection, isNew bool) {
+	p, ofHeap := heapPoolNamed(w.name)
+	if !ofHeap {
+		return last, false
+	}
+	last, count := lastCollectionOf(p, t.VM.Heap.Stats())
+	isNew = count != w.judged
+	w.judged = count
+	return last, isNew
+}
+
+// checkPeak looks at the usage just before a collection, or a short peak would be missed. A threshold that was set
+// since the last look may be younger than that peak.
+func (w *watchedPool) checkPeak(t *vm.Thread, last heap.Collection) {
+	if w.threshold == objects.Get(t, w.bean, "usageThreshold").Long() {
+		_ = w.checkUsage(t, usageAt(t, w.name, last.PoolsBefore))
 	}
 }
 
 // checkUsage triggers the sensor once for each time that the usage rises to the threshold.
-func checkUsage(t *vm.Thread, pool java.Object) error {
-	sensor, threshold := objects.GetObject(t, pool, "usageSensor"), objects.Get(t, pool, "usageThreshold").Long()
-	exceeded := threshold > 0 && int64(usedIn(t, isHeap(t, pool))) >= threshold
+func (w *watchedPool) checkUsage(t *vm.Thread, u usage) error {
+	sensor := objects.GetObject(t, w.bean, "usageSensor")
+	w.threshold = objects.Get(t, w.bean, "usageThreshold").Long()
+	exceeded := w.threshold > 0 && u.used >= w.threshold
 	switch on := objects.Get(t, sensor, "on").Bool(); {
 	case exceeded && !on:
-		now, err := usage(t, pool, isHeap(t, pool))
-		if err != nil {
-			return err
-		}
-		return trigger(t, sensor, now)
+		return trigger(t, sensor, u)
 	case !exceeded && on:
 		return reset(t, sensor)
 	}
@@ -88,20 +107,20 @@ func checkUsage(t *vm.Thread, pool java.Object) error {
 }
 
 // checkCollectionUsage triggers the sensor after each collection that leaves as much as the threshold.
-func checkCollectionUsage(t *vm.Thread, pool java.Object) error {
-	sensor, threshold := objects.GetObject(t, pool, "gcSensor"), objects.Get(t, pool, "collectionThreshold").Long()
-	left, err := collectionUsage(t, pool)
-	if err != nil {
-		return err
-	}
-	if threshold > 0 && objects.Get(t, left, "used").Long() >= threshold {
+func (w *watchedPool) checkCollectionUsage(t *vm.Thread, left usage) error {
+	sensor, threshold := objects.GetObject(t, w.bean, "gcSensor"), objects.Get(t, w.bean, "collectionThreshold").Long()
+	if threshold > 0 && left.used >= threshold {
 		return trigger(t, sensor, left)
 	}
 	return reset(t, sensor)
 }
 
-func trigger(t *vm.Thread, sensor, usage java.Object) error {
-	_, err := t.CallVirtual(sensor, "trigger", "(ILjava/lang/management/MemoryUsage;)V", java.Int(1), usage.Value())
+func trigger(t *vm.Thread, sensor java.Object, u usage) error {
+	described, err := u.object(t)
+	if err == nil {
+		const descriptor = "(ILjava/lang/management/MemoryUsage;)V"
+		_, err = t.CallVirtual(sensor, "trigger", descriptor, java.Int(1), described.Value())
+	}
 	return err
 }
 
