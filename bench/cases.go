@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tosvm/tosvm/bench/internal/cli"
 	"github.com/tosvm/tosvm/engine/strategy"
+	"github.com/tosvm/tosvm/internal/startup"
 	"github.com/tosvm/tosvm/internal/startup/tiers"
 	"github.com/tosvm/tosvm/internal/testkit/cases"
 )
@@ -35,8 +35,7 @@ func Test(t *testing.T, strategies ...strategy.Strategy) {
 	}
 	if flag.Arg(0) == asJava {
 		if slices.ContainsFunc(strategies, func(s strategy.Strategy) bool { return engineOption(s) == flag.Arg(1) }) {
-			lab := cli.Lab{Stdout: os.Stdout, Stderr: os.Stderr, Strategies: strategies}
-			os.Exit(lab.Run(append([]string{"java"}, flag.Args()[1:]...)))
+			os.Exit(startup.Guest(flag.Args()[1:], strategies...))
 		}
 		return // a later call has the strategy
 	}

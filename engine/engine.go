@@ -83,7 +83,8 @@ type Config struct {
 	// JNI is jni.Linker, if Java code may load shared libraries.
 	JNI classlib.Linker
 	// JavaHome is the JDK whose class library runs. The default is that of JAVA_HOME,
-	// then that of the java on PATH, then one in the usual folders.
+	// then that of the java on PATH, then one in the usual folders. It is also java.home, so child
+	// VMs are HotSpot, unless it is a folder that tosvm --make-home made.
 	JavaHome string
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tosvm/tosvm/internal/startup/home"
 )
 
 var otherCommand = flag.String("tosvm", "",
@@ -17,7 +19,7 @@ var tosvm []string
 
 // TestMain makes the test's own binary the command, under a link of that name. It saves a build.
 func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) == "tosvm" {
+	if filepath.Base(os.Args[0]) == "tosvm" || len(os.Args) > 1 && os.Args[1] == home.LaunchOption {
 		main()
 	}
 	flag.Parse()

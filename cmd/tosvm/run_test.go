@@ -72,7 +72,7 @@ func (f folder) run(t testing.TB, jvm []string, line string) outcome {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), hangLimit)
 	defer cancel()
-	const prelude = `unset CLASSPATH JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS; ` +
+	const prelude = `unset CLASSPATH JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS TOSVM_ENGINE; ` +
 		`export LC_ALL=C.UTF-8; java() { $JVM "$@"; }; `
 	var stdout, stderr strings.Builder
 	shell := exec.CommandContext(ctx, "bash", "-o", "pipefail", "-c", prelude+line)

@@ -26,6 +26,7 @@ func (p *profiles) startGo() error {
 	if path == "" {
 		return nil
 	}
+	_ = os.Unsetenv(variable) // a child would write over the file
 	file, err := os.Create(path)
 	if err != nil {
 		return blame(variable, err)

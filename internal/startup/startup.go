@@ -1,8 +1,8 @@
 // Package startup is the command tosvm, from its arguments to its exit status. Start-up is one path, which
 // [Main] walks from top to bottom:
 //
-//  1. options.Parse reads the options.
-//  2. machine.New assembles a VM: container finds its limits, and tiers gives it an engine.
+//  1. options.Parse reads the options. For a launcher such as javac, home has first put them in java's terms.
+//  2. machine.New assembles a VM: container finds its limits, home its java.home, and tiers gives it an engine.
 //  3. Machine.Run boots the class library and runs the program.
 //  4. conclude turns the VM's end into reports and an exit status.
 //
@@ -35,8 +35,22 @@ const (
 
 // Main runs java's command line as the whole of this process, and returns the exit status.
 // If a native library was loaded, it exits through libc instead. --engine may name any of the strategies.
+//
+// Child VMs run this executable too, so it must hand Main any arguments that begin with home.LaunchOption.
 func Main(args []string, strategies ...strategy.Strategy) int {
-	command, err := options.Parse(args, os.Getenv)
+	executable, _ := os.Executable() // without /proc there is none, and the children are the JDK's
+	v := invocation{executable: executable, strategies: strategies}
+	return v.run(args)
+}
+
+// Guest is [Main] for an executable that is no java, such as a test's. Child VMs are the JDK's.
+func Guest(args []string, strategies ...strategy.Strategy) int {
+	v := invocation{strategies: strategies}
+	return v.run(args)
+}
+
+func (v *invocation) run(args []string) int {
+	command, err := v.parse(args)
 	for _, note := range command.Notes {
 		fmt.Fprintln(os.Stderr, note)
 	}
@@ -47,13 +61,19 @@ func Main(args []string, strategies ...strategy.Strategy) int {
 		printHelp(&command)
 		return 0
 	}
+	if command.Action == options.MakeHome {
+		if err := v.makeHome(command.Main); err != nil {
+			return fail(fmt.Errorf("--make-home: %w", err))
+		}
+		return 0
+	}
 
 	prepareProcess()
 	var profiles profiles
 	if err := profiles.startGo(); err != nil {
 		return fail(err)
 	}
-	m, err := machine.New(configure(&command, strategies))
+	m, err := machine.New(v.configure(&command))
 	if err == nil {
 		err = profiles.startJava(m, &command)
 	}
@@ -106,14 +126,16 @@ func prepareProcess() {
 func showGoStack() bool { return os.Getenv("TOSVM_GOSTACK") != "" }
 
 // configure gives the VM the whole process: its streams, its signals and its libraries.
-func configure(c *options.Command, strategies []strategy.Strategy) machine.Config {
+func (v *invocation) configure(c *options.Command) machine.Config {
 	config := machine.ForCommand(c)
 	config.Stdin = os.Stdin
 	config.Stdout = os.Stdout
 	config.Stderr = os.Stderr
 	config.OwnsProcess = true
 	config.Linker = jni.Linker
-	config.Strategies = strategies
+	config.Strategies = v.strategies
+	config.Executable = v.executable
+	config.JavaHome = v.home
 	return config
 }
 

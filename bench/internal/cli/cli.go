@@ -10,6 +10,7 @@ import (
 
 	"github.com/tosvm/tosvm/bench/internal/target"
 	"github.com/tosvm/tosvm/engine/strategy"
+	"github.com/tosvm/tosvm/internal/startup/home"
 	"github.com/tosvm/tosvm/internal/startup/tiers"
 )
 
@@ -68,6 +69,9 @@ func (lab *Lab) dispatch(args []string) error {
 	if len(args) == 0 {
 		usage(lab.Stderr)
 		return exitStatus(1)
+	}
+	if args[0] == home.LaunchOption { // a program that toslab runs has started a child VM
+		args = append([]string{"java"}, args...)
 	}
 	if name := strings.TrimLeft(args[0], "-"); name == "help" || name == "h" {
 		if len(args) == 1 {

@@ -2,7 +2,7 @@
 //
 // [Find] searches JAVA_HOME, PATH and the usual folders; [At] examines one folder.
 // Both only read files, and return a [JDK], which names the module image that
-// package jimage reads.
+// package jimage reads. A home that tosvm made leads them on to the JDK [Behind] it.
 package jdk
 
 import (
@@ -23,6 +23,35 @@ type JDK struct {
 	Home    string // absolute, without symbolic links
 	Feature int    // such as 17
 	Version string // such as "17.0.2"
+	// Via is the home of tosvm's making through which it was found, or empty.
+	Via string
+}
+
+// Link is the symbolic link from a home that tosvm made to its JDK.
+const Link = "tosvm-jdk"
+
+// Behind returns the JDK's folder if this one is a home that tosvm made, and else the folder itself.
+func Behind(folder string) (string, error) {
+	link := filepath.Join(folder, Link)
+	target, err := os.Readlink(link)
+	if err != nil {
+		return folder, nil //nolint:nilerr // it is no such home
+	}
+	installed, err := filepath.EvalSymlinks(link)
+	if err == nil {
+		_, err = os.Stat(JDK{Home: installed}.Modules())
+	}
+	if err != nil {
+		return "", goneError{folder, target}
+	}
+	return installed, nil
+}
+
+type goneError struct{ home, jdk string }
+
+func (e goneError) Error() string {
+	return fmt.Sprintf("%s was made for the JDK in %s, which has gone; "+
+		"with JAVA_HOME set to another JDK, tosvm --make-home renews it", e.home, e.jdk)
 }
 
 // Modules is the path of the module image.
@@ -52,16 +81,24 @@ func describe(home string) (JDK, error) {
 	if err == nil {
 		resolved, err = filepath.EvalSymlinks(resolved)
 	}
-	var release []byte
-	if err == nil {
-		release, err = os.ReadFile(filepath.Join(resolved, "release"))
+	if err != nil {
+		return JDK{}, fmt.Errorf("%s is not a JDK: %w", home, err)
 	}
+	var j JDK
+	j.Home, err = Behind(resolved)
+	if err != nil {
+		return JDK{}, err
+	}
+	if j.Home != resolved {
+		j.Via = resolved
+	}
+	release, err := os.ReadFile(filepath.Join(j.Home, "release"))
 	if err != nil {
 		return JDK{}, fmt.Errorf("%s is not a JDK: %w", home, err)
 	}
 	for line := range strings.Lines(string(release)) {
 		if value, ok := strings.CutPrefix(line, "JAVA_VERSION="); ok {
-			j := JDK{Home: resolved, Version: strings.Trim(value, "\" \t\r\n")}
+			j.Version = strings.Trim(value, "\" \t\r\n")
 			// Java 8 calls itself 1.8.0.
 			if _, err := fmt.Sscanf(strings.TrimPrefix(j.Version, "1."), "%d", &j.Feature); err == nil {
 				return j, nil

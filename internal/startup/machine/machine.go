@@ -39,6 +39,9 @@ type Config struct {
 	classlib.Host
 	// JavaHome stands for JAVA_HOME, if it is set.
 	JavaHome string
+	// Executable is this program, if the launchers of a home can run it. Without one, java.home is the folder
+	// through which the JDK was found.
+	Executable string
 	// Linker is jni.Linker, if the VM may load libraries.
 	Linker classlib.Linker
 	// Strategies are engines that the spec may name.
@@ -95,6 +98,7 @@ func New(config Config) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
+	config.settleChildren(library, spec)
 	h := &config.Host
 	h.Engine = spec.String()
 	connectStreams(h)

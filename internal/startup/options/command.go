@@ -12,6 +12,9 @@ import (
 	"strings"
 )
 
+// EngineVariable chooses the engine where no option does. Child processes inherit the engine through it.
+const EngineVariable = "TOSVM_ENGINE"
+
 // Action is what the command line asks for.
 type Action uint8
 
@@ -28,6 +31,7 @@ const (
 	ListModules             // LauncherHelper.listModules
 	DescribeModule          // LauncherHelper.describeModule of Command.Main
 	ValidateModules         // the module system does it while it starts
+	MakeHome                // in the folder Command.Main
 )
 
 // Mode says what [Command.Main] names. The values are those that

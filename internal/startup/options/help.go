@@ -41,7 +41,8 @@ else that of the java on PATH, else one in the usual folders.
 	}
 	out.WriteString(`
 Options are also read from @FILE, JDK_JAVA_OPTIONS, JAVA_TOOL_OPTIONS and
-_JAVA_OPTIONS. --help-extra tells what becomes of HotSpot's other options.
+_JAVA_OPTIONS. TOSVM_ENGINE chooses the engine where no option does.
+--help-extra tells what becomes of HotSpot's other options.
 `)
 	return out.String()
 }

@@ -185,6 +185,15 @@ func (p *parser) ask(action Action, u use) {
 	}
 }
 
+func (p *parser) makeHome(u use) error {
+	if p.Action != Run || len(p.words.rest()) > 0 {
+		return errors.New("--make-home takes a folder, and nothing after it")
+	}
+	p.Action = MakeHome
+	p.Main = u.value
+	return nil
+}
+
 func (p *parser) setMode(mode Mode) error {
 	if p.Mode != 0 && (p.Mode == Source) != (mode == Source) {
 		return errors.New("--source cannot be used with -jar or --module")

@@ -389,6 +389,11 @@ var table = []option{
 		help: "describe a module", set: func(p *parser, u use) { p.Action, p.Main = DescribeModule, u.value },
 	},
 	{
+		section: asking, names: "--make-home", syntax: separate, operand: "DIR", launcherOnly: true, terminal: true,
+		help:  "make a folder that works as `JAVA_HOME`, whose `java` and other tools run on tosvm",
+		apply: (*parser).makeHome,
+	},
+	{
 		section: asking, names: "--validate-modules", launcherOnly: true, help: "check the module path",
 		set: func(p *parser, _ use) {
 			p.Action = ValidateModules

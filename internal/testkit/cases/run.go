@@ -35,7 +35,8 @@ func (c Case) command(vm []string) []string {
 func environment() []string {
 	kept := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return name == "JAVA_TOOL_OPTIONS" || name == "JDK_JAVA_OPTIONS" || name == "_JAVA_OPTIONS"
+		return name == "JAVA_TOOL_OPTIONS" || name == "JDK_JAVA_OPTIONS" || name == "_JAVA_OPTIONS" ||
+			name == "TOSVM_ENGINE"
 	})
 	return append(kept, "LC_ALL=C.UTF-8", "TZ=UTC")
 }

@@ -26,7 +26,7 @@ const asVM = "METHODGEN_AS_VM"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asVM) != "" {
-		os.Exit(startup.Main(os.Args[1:]))
+		os.Exit(startup.Guest(os.Args[1:]))
 	}
 	os.Exit(m.Run())
 }

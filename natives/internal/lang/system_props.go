@@ -66,7 +66,7 @@ func (p *systemProps) vmProperties(t *vm.Thread) (java.Object, error) {
 	}
 	jdk := t.VM.JDK
 	properties := []string{
-		"java.home", jdk.Home,
+		"java.home", p.Home,
 		"java.class.path", "",
 		"java.library.path", libraryPath(),
 		"sun.boot.library.path", filepath.Join(jdk.Home, "lib"),

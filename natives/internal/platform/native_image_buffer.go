@@ -7,12 +7,14 @@ import (
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
 
-func nativeImageBuffer() registry.Methods { return registry.Methods{"getNativeMap": nativeMap} }
+type imageBuffer struct{ javaHome string }
+
+func (b imageBuffer) methods() registry.Methods { return registry.Methods{"getNativeMap": b.nativeMap} }
 
 // nativeMap shares the VM's mapping of its own image. Given null, the library maps a file itself.
-func nativeMap(t *vm.Thread, name java.Object) (java.Object, error) {
+func (b imageBuffer) nativeMap(t *vm.Thread, name java.Object) (java.Object, error) {
 	path, err := posix.Encode(t, name)
-	if err != nil || path != t.VM.JDK.Modules() {
+	if err != nil || path != t.VM.JDK.Modules() && path != b.javaHome+"/lib/modules" {
 		return java.Object{}, err
 	}
 	image := t.VM.Image.Bytes()

@@ -23,7 +23,7 @@ func Register(table *registry.Table, h *registry.Host) {
 	javaio.Register(table, system)
 	niofs.Register(table, system)
 	nioch.Register(table, system, javanet.Register(table, system))
-	process.Register(table, system)
+	process.Register(table, system, h)
 	table.Class("java/util/prefs/FileSystemPreferences", preferences{system}.methods)
 	management.Register(table, h, system)
 	jdktools.Register(table, h, system)
@@ -32,5 +32,5 @@ func Register(table *registry.Table, h *registry.Host) {
 	table.Class("com/sun/security/auth/module/UnixSystem", unixSystem)
 	table.Class("java/lang/StrictMath", strictMath)
 	table.Class("java/util/TimeZone", timeZone)
-	table.Class("jdk/internal/jimage/NativeImageBuffer", nativeImageBuffer)
+	table.Class("jdk/internal/jimage/NativeImageBuffer", imageBuffer{h.Home}.methods)
 }

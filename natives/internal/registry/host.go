@@ -23,6 +23,12 @@ type Host struct {
 	// OwnsProcess says that the VM has the process to itself: its signals, its standard streams, its working
 	// folder and its record locks. -Xrs leaves it so, and only makes the VM handle fewer signals.
 	OwnsProcess bool
+	// Home is java.home: a folder whose java is tosvm, or else the JDK's.
+	Home string
+	// NoHome is why Home is the JDK's, in a command that tried to make its own.
+	NoHome error
+	// ChildEngine is the engine that child processes inherit, if one was chosen.
+	ChildEngine string
 	// Resources are what the VM found that it may use.
 	Resources container.Resources
 	// Diagnostics answers those who look into the VM. It is set before the VM starts.

@@ -3,7 +3,6 @@ package process
 
 import (
 	"cmp"
-	"os"
 	"strings"
 	"syscall"
 
@@ -19,10 +18,13 @@ import (
 )
 
 // Register adds the package's natives to the table of one VM.
-func Register(table *registry.Table, system *posix.System) {
-	table.Class("java/lang/ProcessEnvironment", func() registry.Methods { return registry.Methods{"environ": environ} })
+func Register(table *registry.Table, system *posix.System, host *registry.Host) {
+	children := &heritage{host: host}
+	table.Class("java/lang/ProcessEnvironment", func() registry.Methods {
+		return registry.Methods{"environ": children.environ}
+	})
 	table.Class("java/lang/ProcessImpl", func() registry.Methods {
-		return registry.Methods{"init": posix.NoSetUp, "forkAndExec": launcher{system}.start}
+		return registry.Methods{"init": posix.NoSetUp, "forkAndExec": launcher{system, children}.start}
 	})
 	all := newProcesses(system)
 	table.Class("java/lang/ProcessHandleImpl", all.methods)
@@ -32,9 +34,9 @@ func Register(table *registry.Table, system *posix.System) {
 }
 
 // environ returns names and values in turn.
-func environ(t *vm.Thread) (java.Object, error) {
+func (h *heritage) environ(t *vm.Thread) (java.Object, error) {
 	var parts []string
-	for _, variable := range os.Environ() {
+	for _, variable := range h.variables() {
 		if name, value, ok := strings.Cut(variable, "="); ok {
 			parts = append(parts, name, value)
 		}
@@ -44,7 +46,10 @@ func environ(t *vm.Thread) (java.Object, error) {
 	})
 }
 
-type launcher struct{ *posix.System }
+type launcher struct {
+	*posix.System
+	children *heritage
+}
 
 // texts splits a block of strings that each end in a zero byte.
 func texts(t *vm.Thread, block java.Object, count int32) []string {
@@ -56,7 +61,7 @@ func (l launcher) start(t *vm.Thread, _ java.Object, _ int32, _, program, argume
 	environment java.Object, variableCount int32, folder, streams java.Object, mergeErrors bool,
 ) (pid int32, err error) {
 	command := append(texts(t, program, 1), texts(t, arguments, argumentCount)...)
-	attributes := &syscall.ProcAttr{Dir: texts(t, folder, 1)[0], Env: os.Environ()}
+	attributes := &syscall.ProcAttr{Dir: texts(t, folder, 1)[0], Env: l.children.variables()}
 	if !folder.IsNull() && attributes.Dir == "" { // to Go, that would be the current folder
 		return 0, startFailed(t, unix.ENOENT)
 	}
@@ -64,8 +69,9 @@ func (l launcher) start(t *vm.Thread, _ java.Object, _ int32, _, program, argume
 		attributes.Dir = resolved
 	}
 	if !environment.IsNull() {
-		attributes.Env = texts(t, environment, variableCount)
+		attributes.Env = l.children.complete(texts(t, environment, variableCount), command[0])
 	}
+	l.children.warnOfHotSpot(command[0])
 	ours := []posix.Descriptor{-1, -1, -1}
 	var unwanted []posix.Descriptor
 	defer func() {
