@@ -1,14 +1,11 @@
 package osthread
 
 import (
-	"math"
-	"os"
-	"path"
-	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/startup/container"
 )
 
 // MaxProcs returns the highest GOMAXPROCS that leaves most of the permitted threads to Java.
@@ -23,28 +20,4 @@ func limit() int {
 	return int(min(ofUser.Cur, uint64(groupLimit())))
 }
 
-var groupLimit = sync.OnceValue(func() int {
-	membership, _ := os.ReadFile("/proc/self/cgroup")
-	return lowestPidsMax("/sys/fs/cgroup", string(membership))
-})
-
-// lowestPidsMax looks at the process's group and all above it, in either version of control groups.
-func lowestPidsMax(mounts, membership string) int {
-	lowest := math.MaxInt32
-	for line := range strings.Lines(membership) {
-		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(fields) < 3 || fields[1] != "" && fields[1] != "pids" {
-			continue
-		}
-		for group := path.Join("/", fields[2]); ; group = path.Dir(group) {
-			content, _ := os.ReadFile(path.Join(mounts, fields[1], group, "pids.max"))
-			if most, err := strconv.Atoi(strings.TrimSpace(string(content))); err == nil {
-				lowest = min(lowest, most)
-			}
-			if group == "/" {
-				break
-			}
-		}
-	}
-	return lowest
-}
+var groupLimit = sync.OnceValue(func() int { return container.Own().MaxThreads() })

@@ -1,11 +1,13 @@
 // Package container finds the processors and the memory that Linux allows this process.
 //
 // [Host] describes the machine, and [Resources.Within] lowers that to the limits of the process's control groups.
-// It knows both versions of those, in any mixture. A limit counts whether it is the group's own or an ancestor's.
+// [Own] finds those groups, once, and [Groups.MaxThreads] reads one more limit. It knows both versions of them, in any
+// mixture. A limit counts whether it is the group's own or an ancestor's.
 package container
 
 import (
 	"io/fs"
+	"math"
 	"runtime"
 	"strconv"
 	"strings"
@@ -28,9 +30,9 @@ func Host() Resources {
 	return Resources{Processors: runtime.NumCPU(), Memory: int64(info.Totalram) * int64(info.Unit)}
 }
 
-// Within applies the limits found in a file system that has proc/self. What cannot be read sets no limit.
-func (r Resources) Within(root fs.FS) Resources {
-	groups := findGroups(root)
+// Within applies the limits of control groups. What cannot be read sets no limit.
+func (r Resources) Within(groups Groups) Resources {
+	root := groups.root
 	memory, cpu, cpuset := groups.of("memory"), groups.of("cpu"), groups.of("cpuset")
 	limited := r
 	if memory.hiddenAncestors && !memory.unified {
@@ -51,6 +53,15 @@ func (r Resources) Within(root fs.FS) Resources {
 	}
 	limited.Contained = limited != r || memory.readOnly && cpu.readOnly
 	return limited
+}
+
+// MaxThreads returns the lowest pids.max, or else a number that no system reaches.
+func (g Groups) MaxThreads() int {
+	most := int64(math.MaxInt32)
+	for folder := range g.of("pids").ancestry() {
+		most = lower(most, number(read(g.root, folder+"/pids.max")))
+	}
+	return int(most)
 }
 
 // lower applies a limit, of which zero or less is none.

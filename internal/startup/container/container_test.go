@@ -1,9 +1,9 @@
 package container
 
 import (
-	"os"
-	"path/filepath"
+	"math"
 	"testing"
+	"testing/fstest"
 )
 
 func TestWithin(t *testing.T) {
@@ -80,18 +80,36 @@ func TestWithin(t *testing.T) {
 			top + "memory/memory.stat": "cache 1\nhierarchical_memory_limit 600\nrss 2\n",
 		}, Resources{16, 600, true}},
 	} {
-		root := t.TempDir()
-		for name, content := range c.files {
-			path := filepath.Join(root, name)
-			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-				t.Fatal(err)
-			}
-			if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if got := host.Within(os.DirFS(root)); got != c.want {
+		if got := host.Within(groupsIn(c.files)); got != c.want {
 			t.Errorf("%s: %+v, want %+v", c.name, got, c.want)
+		}
+	}
+}
+
+func groupsIn(files map[string]string) Groups {
+	root := fstest.MapFS{}
+	for name, content := range files {
+		root[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	return findGroups(root)
+}
+
+func TestMaxThreads(t *testing.T) {
+	files := map[string]string{
+		"proc/self/mountinfo": "2 1 0:9 / /groups rw - cgroup2 none rw\n" +
+			"3 1 0:8 /docker/1f /old rw - cgroup cgroup rw,pids\n",
+		"groups/pod/pids.max": "70\n", "groups/pod/app/pids.max": "max\n", "groups/pod/app/job/pids.max": "90\n",
+		"old/pids.max": "40\n",
+	}
+	for membership, want := range map[string]int{
+		"0::/pod/app/job\n":            70,
+		"8:pids:/docker/1f\n0::/\n":    40, // the container sees its own group at the top
+		"4:memory:/pod\n0::/another\n": math.MaxInt32,
+		"":                             math.MaxInt32,
+	} {
+		files["proc/self/cgroup"] = membership
+		if got := groupsIn(files).MaxThreads(); got != want {
+			t.Errorf("%q: got %d, want %d", membership, got, want)
 		}
 	}
 }

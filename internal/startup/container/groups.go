@@ -3,9 +3,11 @@ package container
 import (
 	"io/fs"
 	"iter"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // group is the process's control group in one hierarchy. The zero group stands for none.
@@ -40,13 +42,21 @@ type mount struct {
 	readOnly    bool
 }
 
-type groups struct {
+// Groups are the control groups of a process.
+type Groups struct {
+	root   fs.FS
 	paths  map[string]string // by controller; the unified hierarchy's is under ""
 	mounts []mount
 }
 
-func findGroups(root fs.FS) groups {
-	g := groups{paths: map[string]string{}}
+// Own returns those that this process was in when it was first asked.
+func Own() Groups { return own() }
+
+var own = sync.OnceValue(func() Groups { return findGroups(os.DirFS("/")) })
+
+// findGroups reads a file system that has proc/self.
+func findGroups(root fs.FS) Groups {
+	g := Groups{root: root, paths: map[string]string{}}
 	for line := range strings.SplitSeq(read(root, "proc/self/cgroup"), "\n") {
 		fields := strings.SplitN(line, ":", 3) // ID:CONTROLLERS:PATH
 		if len(fields) < 3 {
@@ -84,10 +94,10 @@ func unescape(text string) string {
 
 // of returns the group that a controller puts the process in. Of several mounts it prefers one that shows
 // that group, and then one in the usual place; the others may belong to other containers.
-func (g groups) of(controller string) (best group) {
-	own, legacy := g.paths[controller]
+func (g Groups) of(controller string) (best group) {
+	member, legacy := g.paths[controller]
 	if !legacy {
-		own = g.paths[""]
+		member = g.paths[""]
 	}
 	bestRank := 0
 	for _, m := range g.mounts {
@@ -95,7 +105,7 @@ func (g groups) of(controller string) (best group) {
 			continue
 		}
 		rank := 0
-		below, shown := strings.CutPrefix(own+"/", strings.TrimSuffix(m.root, "/")+"/")
+		below, shown := strings.CutPrefix(member+"/", strings.TrimSuffix(m.root, "/")+"/")
 		if shown && !strings.HasPrefix(below, "../") {
 			rank += 2
 		} else {
@@ -107,7 +117,7 @@ func (g groups) of(controller string) (best group) {
 		if rank > 0 && rank >= bestRank { // a later mount hides an earlier one
 			bestRank = rank
 			best = group{mountPoint: m.point, below: path.Clean("/" + below), unified: m.unified, readOnly: m.readOnly}
-			best.hiddenAncestors = m.root != "/" || own == "/"
+			best.hiddenAncestors = m.root != "/" || member == "/"
 		}
 	}
 	return best

@@ -137,7 +137,7 @@ func New(config Config) (*Machine, error) {
 func settleSizes(h *classlib.Host) {
 	h.Resources = container.Host()
 	if h.Flags.On("UseContainerSupport") {
-		h.Resources = h.Resources.Within(os.DirFS("/"))
+		h.Resources = h.Resources.Within(container.Own())
 	}
 	if count := h.Flags.Int("ActiveProcessorCount"); count > 0 {
 		h.Resources.Processors = int(min(count, math.MaxInt32))
