@@ -13,6 +13,7 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/reflection"
 	"github.com/tosvm/tosvm/internal/runtime/threads"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/startup/jshell"
 	"github.com/tosvm/tosvm/internal/startup/options"
 )
 
@@ -37,6 +38,11 @@ func (m *Machine) perform(t *vm.Thread, c *options.Command) error {
 	if c.Version != options.Nowhere {
 		if err := m.printVersion(t, c); err != nil {
 			return err
+		}
+	}
+	if c.JShell != "" {
+		if err := jshell.Connect(t, c.JShell); err != nil {
+			return m.VM.Halt(err)
 		}
 	}
 	switch c.Action {

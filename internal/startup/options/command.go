@@ -80,6 +80,8 @@ type Command struct {
 	ClassPath string
 	// ShowSettings is the option -XshowSettings as it was written, or empty.
 	ShowSettings string
+	// JShell is the HOST:PORT of the shell whose snippets this VM is to run, or empty.
+	JShell string
 
 	Stats      bool
 	CPUProfile string // the file of --cpuprofile, or empty

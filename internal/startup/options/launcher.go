@@ -65,6 +65,7 @@ func (p *parser) parse(args []string, getenv func(string) string) error {
 	}
 	mayDefault := p.Mode == 0
 	p.settleMode()
+	p.takeJShellLink()
 	if err := p.passVariable("_JAVA_OPTIONS", getenv); err != nil {
 		return err
 	}
