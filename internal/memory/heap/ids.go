@@ -3,6 +3,7 @@ package heap
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // IDTable gives Go values small numbers that the Java heap can hold. Reads take no lock.
@@ -12,6 +13,9 @@ type IDTable[T any] struct {
 	used  uint32
 	free  []uint32
 }
+
+// IDTableItems is for machine code: the offset in a table of the address of the slice of its items.
+const IDTableItems = unsafe.Offsetof(IDTable[struct{}]{}.items)
 
 // Add returns an item's number, which is never 0.
 func (t *IDTable[T]) Add(item *T) uint32 {

@@ -6,7 +6,10 @@ import (
 )
 
 // Event is a permit that one thread waits for and any may give.
-type Event struct{ state atomic.Uint32 }
+type Event struct {
+	state  atomic.Uint32
+	poller poller // belongs to the thread that waits
+}
 
 const (
 	eventClear uint32 = iota
@@ -28,21 +31,20 @@ func (e *Event) TryTake() bool {
 
 // Await waits for the permit, or for the timeout.
 func (e *Event) Await(timeout time.Duration) {
-	if SpinUntil(e.TryTake) {
+	start := time.Now()
+	if e.TryTake() || e.poller.poll(e, start, timeout) {
 		return
 	}
-	start := time.Now()
-	left := timeout
 	e.state.CompareAndSwap(eventClear, eventAwaited)
 	for e.state.Load() == eventAwaited {
-		Wait(&e.state, eventAwaited, left)
-		if timeout == Forever {
-			continue
+		left := Forever
+		if timeout != Forever {
+			left = max(timeout-time.Since(start), 0)
 		}
-		left = timeout - time.Since(start)
-		if left <= 0 {
+		if left == 0 {
 			break
 		}
+		Wait(&e.state, eventAwaited, left)
 	}
 	e.state.Store(eventClear)
 }

@@ -1,7 +1,6 @@
 package futex
 
 import (
-	"runtime"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -31,18 +30,6 @@ func Wait(word *atomic.Uint32, value uint32, timeout time.Duration) {
 // Wake wakes up to a number of the threads that sleep on a word.
 func Wake(word *atomic.Uint32, threads int) {
 	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWakePrivate, uintptr(threads))
-}
-
-// SpinUntil tries a condition for about as long as it takes to sleep and be woken.
-func SpinUntil(done func() bool) bool {
-	if runtime.NumCPU() > 1 {
-		for range 1500 {
-			if done() {
-				return true
-			}
-		}
-	}
-	return done()
 }
 
 // blockOnFutex gives up the goroutine's P at once. In an ordinary system call it

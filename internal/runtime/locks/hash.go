@@ -22,7 +22,7 @@ func (t *Table) IdentityHash(r heap.Ref, hashes *Hashes) int32 {
 	if lock.Load() == Unlocked {
 		lock.CompareAndSwap(Unlocked, hashes.next()<<LockTagBits)
 	}
-	if word := lock.Load(); word&tagMask == tagHash && word != Unlocked {
+	if word := lock.Load(); word&TagMask == tagHash && word != Unlocked {
 		return int32(word >> LockTagBits)
 	}
 	m := t.Inflate(r)

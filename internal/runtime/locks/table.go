@@ -7,15 +7,16 @@ type Table struct {
 	// Heap is where their objects lie.
 	Heap      heap.Memory
 	Unblocker Unblocker
-	monitors  heap.IDTable[Monitor]
+	// ByNumber is exported for machine code.
+	ByNumber heap.IDTable[Monitor]
 }
 
 // MonitorOf returns the monitor that a lock word names, or nil if it is not inflated.
 func (t *Table) MonitorOf(word uint32) *Monitor {
-	if word&tagMask != tagInflated {
+	if word&TagMask != TagInflated {
 		return nil
 	}
-	return t.monitors.Get(word >> LockTagBits)
+	return t.ByNumber.Get(word >> LockTagBits)
 }
 
 // Inflate returns an object's monitor, after making one that takes over from its lock word.
@@ -28,29 +29,28 @@ func (t *Table) Inflate(r heap.Ref) *Monitor {
 		}
 		m := &Monitor{Object: r, unblocker: &t.Unblocker}
 		if IsThin(word) {
-			m.state.Store(taken)
-			m.owner.Store(word >> LockTagBits)
+			m.State.Store(word)
 		} else {
 			m.hash.Store(word >> LockTagBits)
 		}
-		id := t.monitors.Add(m)
-		if lock.CompareAndSwap(word, id<<LockTagBits|tagInflated) {
+		id := t.ByNumber.Add(m)
+		if lock.CompareAndSwap(word, id<<LockTagBits|TagInflated) {
 			return m
 		}
-		t.monitors.Remove(id)
+		t.ByNumber.Remove(id)
 	}
 }
 
 // Deflate frees the idle monitors at a safepoint, and returns the others.
 func (t *Table) Deflate() (busy []*Monitor) {
-	for id, m := range t.monitors.All() {
+	for id, m := range t.ByNumber.All() {
 		switch {
 		case m == nil:
-		case m.users.Load() > 0 || m.state.Load() != free:
+		case m.users.Load() > 0 || m.State.Load() != free:
 			busy = append(busy, m)
 		default:
 			WordOf(t.Heap, m.Object).Store(m.hash.Load() << LockTagBits)
-			t.monitors.Remove(uint32(id))
+			t.ByNumber.Remove(uint32(id))
 		}
 	}
 	return busy

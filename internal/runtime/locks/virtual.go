@@ -1,7 +1,6 @@
 package locks
 
 import (
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -14,7 +13,7 @@ import (
 // it to the library's unblocker thread. It then tries for the monitor again.
 
 // UnmountedOwner owns the monitors of every suspended virtual thread.
-const UnmountedOwner = math.MaxUint32
+const UnmountedOwner = chores>>LockTagBits - 1
 
 // virtualQueue is the virtual threads that want a monitor, in global handles by their ids. Monitors are not fair.
 type virtualQueue struct {
@@ -33,7 +32,7 @@ func (m *Monitor) JoinQueue(id int64, virtual java.Object) {
 	q.threads[id] = virtual
 	q.length.Add(1)
 	q.mu.Unlock()
-	if m.state.Load() == free { // its owner may have missed the newcomer
+	if m.flag(chores) == free { // its last owner may have missed the newcomer
 		m.unblockOne()
 	}
 }

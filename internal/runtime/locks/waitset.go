@@ -24,6 +24,7 @@ func (m *Monitor) AddWaiter(w Waiter) { m.waiters = append(m.waiters, w) }
 
 // RemoveWaiter takes a waiter that was not notified out of the wait set, and returns it.
 func (m *Monitor) RemoveWaiter(is func(Waiter) bool) Waiter {
+	defer m.flag(chores) // so that the race detector sees the release
 	i := slices.IndexFunc(m.waiters, is)
 	if i < 0 {
 		return Waiter{}
@@ -35,6 +36,10 @@ func (m *Monitor) RemoveWaiter(is func(Waiter) bool) Waiter {
 
 // Notify takes the oldest waiter, or all, out of the wait set and returns them. They wake at the next Release.
 func (m *Monitor) Notify(all bool) []Waiter {
+	if m.users.Load() == 0 {
+		return nil
+	}
+	m.flag(chores)
 	before := len(m.notified)
 	if all || len(m.waiters) <= 1 {
 		m.notified = append(m.notified, m.waiters...)

@@ -14,8 +14,8 @@ const LockTagBits = 2
 const (
 	tagHash     = 0 // the identity hash, or 0 for none; the object is not locked
 	tagThin     = 1 // the id of the thread that holds the lock
-	tagInflated = 2 // the number of a monitor
-	tagMask     = 1<<LockTagBits - 1
+	TagInflated = 2 // the number of a monitor
+	TagMask     = 1<<LockTagBits - 1
 )
 
 // Unlocked is the lock word of an object that is neither locked nor hashed.
@@ -30,4 +30,4 @@ func WordOf(h heap.Memory, r heap.Ref) *atomic.Uint32 {
 func Thin(thread uint32) uint32 { return thread<<LockTagBits | tagThin }
 
 // IsThin reports whether a lock word is some thread's thin lock.
-func IsThin(word uint32) bool { return word&tagMask == tagThin }
+func IsThin(word uint32) bool { return word&TagMask == tagThin }

@@ -3,6 +3,7 @@ package threads
 import (
 	"os"
 	"runtime"
+	"runtime/metrics"
 
 	"golang.org/x/sys/unix"
 
@@ -41,13 +42,19 @@ func NameOSThread(t *vm.Thread, name string) {
 }
 
 // Yield is Thread.yield. Go's scheduler decides which threads may run at all, but a pass through it takes two
-// switches of context, so only some calls make one.
+// switches of context, so only some calls make one, and only if a goroutine waits for its turn.
 func Yield(t *vm.Thread) {
 	t.ToBlocked()
 	_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
 	t.Yields++
-	if t.Yields%16 == 0 {
+	if t.Yields%16 == 0 && goroutinesWait() {
 		runtime.Gosched()
 	}
 	t.ToRunning()
+}
+
+func goroutinesWait() bool {
+	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(runnable)
+	return runnable[0].Value.Uint64() > 0
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/memory/heap"
+	"github.com/tosvm/tosvm/internal/runtime/locks"
 )
 
 // Offsets in a Thread, for machine code. The lock stack is a Go slice of 8-byte
@@ -21,6 +22,13 @@ const (
 	ThreadCurrent         = unsafe.Offsetof(Thread{}.Current)
 	ThreadThinLock        = unsafe.Offsetof(Thread{}.ThinLock)
 	ThreadLocks           = unsafe.Offsetof(Thread{}.Locks)
+	ThreadVM              = unsafe.Offsetof(Thread{}.VM)
+)
+
+// Offsets that lead from a VM to the state of an inflated monitor.
+const (
+	MonitorItems = unsafe.Offsetof(VM{}.Monitors) + unsafe.Offsetof(locks.Table{}.ByNumber) + heap.IDTableItems
+	MonitorState = unsafe.Offsetof(locks.Monitor{}.State)
 )
 
 // machineStack is the index in [Thread.Machine] of the machine stack's pointer.
