@@ -15,6 +15,8 @@ func TestHome(t *testing.T) {
 		`H="$PWD/a home"; java --make-home "$H" >/dev/null; exec 2>&1; `
 	// A JDK that can be taken away.
 	const loseJDK = `cp -rs "$JDK" jdk; JAVA_HOME=jdk java --make-home "$H" >/dev/null; rm -r jdk; `
+	const script = `ln -s "$H" h; echo "#!$PWD/h/bin/java --source 17 -Dsay=done" >s; echo 'class S { ` +
+		`public static void main(String[] a) { System.out.println(System.getProperty("say")); } }' >>s; `
 	for _, c := range []struct{ line, want string }{
 		{`java --engine=table Family keep clear`, `(tosvm table null\n){3}`},
 		{`TOSVM_ENGINE=switch env a.b=c "$H/bin/java" Family keep`, `(tosvm switch c\n){2}`},
@@ -26,6 +28,7 @@ func TestHome(t *testing.T) {
 		{`"$H/bin/java" -XshowSettings:properties 2>&1 | grep a.home.=`, `    java.home = .*/a home\n`},
 		{`echo --version >f; JDK_JAVA_OPTIONS=-x "$H/bin/jar" @f -J-showversion`, `(.*\n){2}tosvm .*\njar \d.*\n`},
 		{`"$H/bin/javap" Family | grep class`, `public class Family {\n`},
+		{script + `chmod +x s; ./s`, `done\n`},
 		{`"$H/bin/jar" -J -Xmx1g`, `tosvm: -J takes an option .*\n`},
 		{`java --make-home .`, `tosvm: --make-home: . is not empty.*\n`},
 		{`java --make-home new Family`, `tosvm: --make-home takes a folder.*\n`},

@@ -37,6 +37,9 @@ func (q *wordQueue) next() (w word, found bool, err error) {
 	for len(q.words) > 0 {
 		w = q.words[0]
 		q.words = q.words[1:]
+		if q.splitShebang(w) {
+			continue
+		}
 		if q.literal || w.fromFile || len(w.text) < 2 || w.text[0] != '@' {
 			return w, true, nil
 		}
@@ -55,6 +58,22 @@ func (q *wordQueue) next() (w word, found bool, err error) {
 		q.words = slices.Concat(inserted, q.words)
 	}
 	return word{}, false, nil
+}
+
+// splitShebang puts back the words of "--source 17 ...", which Linux passes as one from a script's first line.
+func (q *wordQueue) splitShebang(w word) bool {
+	if q.literal || w.fromFile || w.preset || !strings.HasPrefix(w.text, "--source") {
+		return false
+	}
+	texts, balanced := splitVariable(w.text)
+	if !balanced || len(texts) < 2 {
+		return false
+	}
+	rest := q.words
+	q.words = nil
+	q.add(texts, false)
+	q.words = append(q.words, rest...)
+	return true
 }
 
 func (q *wordQueue) rest() []string {
