@@ -48,10 +48,18 @@ type edgeValues struct {
 	harmless []java.Value
 	// outside is what Unsafe reaches if its object is null. For any other method it is empty.
 	outside []int64
+	// makeCase, if there is one, makes cases besides those of the pools, which there then need not be.
+	makeCase func() []java.Value
 }
 
 func newEdgeValues(t *vm.Thread, m *classes.Method, row intrinsic.Row) (*edgeValues, error) {
 	e := &edgeValues{t: t, method: m}
+	var alone bool
+	e.makeCase, alone = family{e, rand.New(rand.NewPCG(3, 4))}.maker(row)
+	if alone {
+		e.harmless = e.makeCase()
+		return e, e.err
+	}
 	for i, descriptor := range parameters(m) {
 		pool := e.pool(descriptor)
 		if i == 0 && !m.IsStatic() { // a call from Go trusts that the receiver is not null
@@ -65,6 +73,9 @@ func newEdgeValues(t *vm.Thread, m *classes.Method, row intrinsic.Row) (*edgeVal
 			return nil, fmt.Errorf("there are no edge values for a %s", parameters(m)[i])
 		}
 		e.harmless = append(e.harmless, pool[0])
+	}
+	if e.makeCase != nil {
+		e.harmless = e.makeCase()
 	}
 	return e, e.err
 }
@@ -202,8 +213,10 @@ func (e *edgeValues) restrict(row intrinsic.Row) {
 		e.pools[1] = numbers('I', 1, 0, 64, 65, -1, math.MinInt32)
 	case row.ID == intrinsic.RefersTo:
 		e.pools[1] = append(e.pools[1], e.mirror("[I"))
-	case row.ID == intrinsic.IndexOfLatin1:
-		e.pools[1] = numbers('I', 0, 1, 16, 69, 0xf0, 0xff, 0x100, 0x110, -1)
+	case row.ID == intrinsic.IndexOfChar:
+		e.pools[1] = numbers('I', 0, 1, 16, 69, 0xf0, 0xff, 0x100, 0x110, 0x10100, -1)
+	case row.ID == intrinsic.CharsToBytes: // the method makes its array before it looks at the range
+		e.pools[2] = numbers('I', 0, 1, 7, 8, 16, 33, 70, 71, -1)
 	case row.ID == intrinsic.ArrayCopy: // so that a copy may overlap
 		e.pools[2] = e.pools[0]
 	case row.Name == "hashCode" && !e.method.IsStatic(): // a String would answer by another method
@@ -212,7 +225,14 @@ func (e *edgeValues) restrict(row intrinsic.Row) {
 }
 
 // cases returns every combination of the values, or as many as are allowed, chosen by a fixed seed.
+// As many that makeCase has made come first.
 func (e *edgeValues) cases(allowed int) (list [][]java.Value) {
+	for e.makeCase != nil && len(list) < allowed {
+		list = append(list, e.makeCase())
+	}
+	if e.pools == nil {
+		return list
+	}
 	combinations := 1
 	for _, pool := range e.pools {
 		combinations *= len(pool)
@@ -244,31 +264,78 @@ func (e *edgeValues) outcome(m *classes.Method, args []java.Value) (text string)
 			text = e.describe(e.canonical(kind, result))
 		}
 		if e.method.Name != "profileBoolean" { // its counts are for a compiler that wants them
-			text += ", leaving " + e.describeAll(args) + fmt.Sprint(e.outside)
+			text += ", leaving " + e.describeAll(e.withParts(args)) + fmt.Sprint(e.outside)
 		}
 	})
 	return text
 }
 
-// call runs a method and shows its result to a function. It then undoes what the method has done to arrays.
+// call runs a method and shows its result to a function. It then undoes what the method has done to its arguments.
 func (e *edgeValues) call(m *classes.Method, args []java.Value, look func(java.Value, error)) {
-	t := e.t
-	defer t.Release(t.Mark())
-	saved := make([][]java.Value, len(args))
-	for i, arg := range args {
-		saved[i] = e.elements(arg.Object())
+	defer e.t.Release(e.t.Mark())
+	for _, arg := range args {
+		defer e.save(arg.Object())()
 	}
-	copy(e.outside, edgeLongs[13:])
-	look(t.Call(m, args...))
-	for i, arg := range args {
-		for j, element := range saved[i] {
-			if e.holdsReferences(arg.Object()) {
-				objects.SetElement(t, arg.Object(), j, element.Object())
+	for i := range e.outside {
+		e.outside[i] = edgeLongs[(13+i)%len(edgeLongs)] * int64(1+i/len(edgeLongs))
+	}
+	look(e.t.Call(m, args...))
+}
+
+// save returns what gives an array, a cipher or a digest its present content again.
+func (e *edgeValues) save(o java.Object) (restore func()) {
+	t := e.t
+	var steps []func()
+	for _, f := range e.stateOf(o) {
+		v := objects.GetField(t, o, f)
+		steps = append(steps, func() { objects.SetField(t, o, f, v) }, e.save(v.Object()))
+	}
+	if !o.IsNull() && t.ClassOf(o).Name == "[B" {
+		content := slices.Clone(objects.Elements[byte](t, o))
+		return func() { copy(objects.Elements[byte](t, o), content) }
+	}
+	elements := e.elements(o)
+	return func() {
+		for _, step := range steps {
+			step()
+		}
+		for i, element := range elements {
+			if e.holdsReferences(o) {
+				objects.SetElement(t, o, i, element.Object())
 			} else {
-				objects.SetPrimitiveElement(t, arg.Object(), j, element)
+				objects.SetPrimitiveElement(t, o, i, element)
 			}
 		}
 	}
+}
+
+// stateOf returns the fields of a cipher or a digest.
+func (e *edgeValues) stateOf(o java.Object) (fields []*classes.Field) {
+	if o.IsNull() {
+		return nil
+	}
+	for c := e.t.ClassOf(o); strings.HasSuffix(c.Package(), "/provider") && !c.IsArray(); c = c.Super {
+		for i := range c.Fields {
+			if f := &c.Fields[i]; !f.IsStatic() {
+				fields = append(fields, f)
+			}
+		}
+	}
+	return fields
+}
+
+// withParts adds to some arguments the state of a receiver, but for what no later call reads before it writes.
+func (e *edgeValues) withParts(args []java.Value) []java.Value {
+	scratch := []string{"W", "x", "k", "lanes", "keyStream", "startState"}
+	all := slices.Clone(args)
+	if !e.method.IsStatic() {
+		for _, f := range e.stateOf(args[0].Object()) {
+			if !slices.Contains(scratch, f.Name) {
+				all = append(all, objects.GetField(e.t, args[0].Object(), f))
+			}
+		}
+	}
+	return all
 }
 
 // canonical makes all NaNs one, where Java does not say which a method gives.
@@ -308,6 +375,8 @@ func (e *edgeValues) describe(v java.Value) string {
 		return strconv.FormatUint(v.Bits, 16)
 	}
 	switch class := e.t.ClassOf(o); {
+	case class.Name == "[B":
+		return fmt.Sprintf("[B(%x)", objects.Elements[byte](e.t, o))
 	case class.IsArray():
 		return class.Name + e.describeAll(e.elements(o))
 	case class.Name == "java/lang/Class":

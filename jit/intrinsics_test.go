@@ -1,9 +1,12 @@
 package jit_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +15,7 @@ import (
 
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/linking/classes"
+	"github.com/tosvm/tosvm/internal/linking/linker"
 	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/internal/loading/loaders"
 	"github.com/tosvm/tosvm/internal/runtime/intrinsic"
@@ -22,10 +26,13 @@ import (
 	"github.com/tosvm/tosvm/internal/testkit/jasm"
 	"github.com/tosvm/tosvm/internal/testkit/machinetest"
 	"github.com/tosvm/tosvm/jit"
+	"github.com/tosvm/tosvm/jit/internal/build"
+	"github.com/tosvm/tosvm/jit/internal/routines"
 )
 
 // The cases of a row: with the arguments in parameters, and with them as constants, which takes a class for each.
-const parameterCases, constantCases = 300, 16
+// A shortcut has its own, which take longer.
+const parameterCases, constantCases, shortcutCases = 300, 16, 120
 
 // Each row of the table of intrinsics is called from a small class, where an engine replaces the call. Its
 // result, its exception and what it leaves in its arguments must be those of a call of the method from Go,
@@ -49,6 +56,23 @@ func TestEveryIntrinsicActsAsItsMethod(t *testing.T) {
 		})
 	}
 }
+
+// The routines have other code for narrower vectors, and some give way to the methods.
+func TestIntrinsicsWithoutExtensions(t *testing.T) {
+	if !jit.Supported {
+		t.Skip("there is no optimizing compiler here")
+	}
+	for _, off := range []string{"cpu.avx2=off", "cpu.avx=off,cpu.avx2=off,cpu.aes=off,cpu.bmi2=off,cpu.fma=off"} {
+		command := exec.CommandContext(t.Context(), os.Args[0], "-test.run=TestEveryIntrinsicActsAsItsMethod/^opt")
+		command.Env = append(os.Environ(), "GODEBUG="+off)
+		if output, err := command.CombinedOutput(); err != nil {
+			t.Errorf("with %s: %v\n%s", off, err, output)
+		}
+	}
+}
+
+// hasEveryExtension reports whether every intrinsic applies on this processor.
+func hasEveryExtension() bool { return cpu.X86.HasFMA && routines.AllAvailable() }
 
 // onlyIn has, for each method that some releases lack, the first and the last tested release that has it.
 var onlyIn = map[string][2]int{
@@ -88,8 +112,13 @@ func (t *intrinsicTester) check(row intrinsic.Row) error {
 		}
 		return nil
 	}
+	if t.optimizes && build.HasShortcut(row.ID) {
+		if err := t.machine.Tiers.Compiler.KeepUnoptimized(t.method); err != nil {
+			return err
+		}
+	}
 	t.replaced = !t.optimizes || row.Instruction != bytecode.Nop || row.ID == intrinsic.ReachabilityFence ||
-		row.ID == intrinsic.MathCall && !t.method.IsNative() || row.ID == intrinsic.Fma && !cpu.X86.HasFMA
+		row.ID == intrinsic.MathCall && !t.method.IsNative() || !hasEveryExtension()
 	err = t.checkCases()
 	if err == nil && !t.replaced {
 		err = errors.New("the optimizing compiler never replaced the call")
@@ -112,10 +141,39 @@ func (t *intrinsicTester) checkCases() error {
 	if err != nil {
 		return err
 	}
-	if err := t.checkWithParameters(values); err != nil || !t.optimizes {
+	if !t.optimizes || build.HasExpansion(t.row.ID) {
+		err = t.checkWithParameters(values)
+	}
+	if err == nil && t.optimizes && build.HasExpansion(t.row.ID) {
+		err = t.checkWithConstants(values)
+	}
+	if err == nil && t.optimizes && build.HasShortcut(t.row.ID) {
+		err = t.checkShortcut(values)
+	}
+	return cmp.Or(err, values.err)
+}
+
+// checkShortcut compares the method's optimized code with what it did before it was allowed any.
+func (t *intrinsicTester) checkShortcut(values *edgeValues) error {
+	cases := values.cases(shortcutCases)
+	wanted := make([]string, len(cases))
+	for i, args := range cases {
+		wanted[i] = values.outcome(t.method, args)
+	}
+	t.machine.Tiers.Compiler.OptimizeNow(t.method)
+	if err := t.warmUp(t.method, values, values.harmless); err != nil {
 		return err
 	}
-	return t.checkWithConstants(values)
+	for i, args := range cases {
+		if got := values.outcome(t.method, args); got != wanted[i] {
+			return fmt.Errorf("by itself, for %s\n got %s\nwant %s", values.describeAll(args), got, wanted[i])
+		}
+		// A body that traps has taken the shortcut's code with it.
+		if !build.HasExpansion(t.row.ID) && !jit.RunsOptimized(t.method) {
+			t.machine.Tiers.Compiler.OptimizeNow(t.method)
+		}
+	}
+	return nil
 }
 
 func (t *intrinsicTester) feature() int { return t.machine.VM.JDK.Feature }
@@ -143,7 +201,10 @@ func (t *intrinsicTester) define(members string) (*classes.Method, error) {
 		return nil, err
 	}
 	definition := loaders.Definition{Loader: t.machine.VM.Boot, Bytes: classes[0].Bytes, Hidden: true, Strong: true}
-	definition.NestHost = t.method.Class
+	definition.NestHost, err = linker.NestHost(t.thread, t.method.Class)
+	if err != nil {
+		return nil, err
+	}
 	class, err := loaders.Define(t.thread, definition)
 	if err != nil {
 		return nil, err

@@ -119,8 +119,12 @@ func decodeAccess(code *instruction) (length, loaded int) {
 		at++
 	}
 	opcode := int(code[at])
-	if opcode == 0x0f {
+	switch {
+	case opcode == 0x0f:
 		at++
+		opcode = 0x0f00 | int(code[at])
+	case opcode == 0xc5, opcode == 0xc4 && code[at+1]&0x1f == 1: // AVX's prefixes of two and three bytes for 0x0f
+		at += 2 + 0xc5 - opcode
 		opcode = 0x0f00 | int(code[at])
 	}
 	modRM := code[at+1]
@@ -129,6 +133,7 @@ func decodeAccess(code *instruction) (length, loaded int) {
 	case 0x8b, 0x63, 0x0fb6, 0x0fb7, 0x0fbe, 0x0fbf: // loads, with and without extension
 		loaded = int(modRM>>3&7 | rex&4<<1)
 	case 0x88, 0x89, 0x0f10, 0x0f11, 0x0fb1, 0x0fc1: // stores, moves of floats, CMPXCHG and XADD
+	case 0x0f6f, 0x0f7f: // moves of vectors
 	case 0xc6: // stores of constants
 		length++
 	case 0xc7:

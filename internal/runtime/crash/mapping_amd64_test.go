@@ -17,6 +17,7 @@ func TestDecodeAccess(t *testing.T) {
 		{"", "\x0f\xbf", true}, {"", "\x88", false}, {"", "\x89", false}, {"\x66", "\x89", false},
 		{"", "\xc6", false}, {"", "\xc7", false}, {"\x66", "\xc7", false}, {"\xf2", "\x0f\x10", false},
 		{"\xf3", "\x0f\x11", false}, {"\xf0", "\x0f\xb1", false}, {"\xf0", "\x0f\xc1", false},
+		{"\xf3", "\x0f\x6f", false}, {"\xf3", "\x0f\x7f", false},
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, form := range forms {
@@ -41,6 +42,15 @@ func TestDecodeAccess(t *testing.T) {
 			if length, loaded := decodeAccess(&code); length != want.Len || loaded != register {
 				t.Fatalf("%v: got %d bytes and register %d, want %d and %d", want, length, loaded, want.Len, register)
 			}
+		}
+	}
+	for _, move := range []string{
+		"\xc5\xfe\x6f\x04\x06", "\xc5\xfe\x7f\x4c\x0f\xe0", "\xc4\xc1\x7e\x6f\x80\x00\x01\x00\x00",
+	} {
+		var code instruction
+		copy(code[:], move)
+		if length, loaded := decodeAccess(&code); length != len(move) || loaded != noRegister {
+			t.Errorf("the VMOVDQU % x: got %d bytes and register %d", move, length, loaded)
 		}
 	}
 	if length, _ := decodeAccess(&instruction{0xff, 0x10}); length != 0 {

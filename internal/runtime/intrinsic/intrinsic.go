@@ -58,16 +58,53 @@ const (
 	Fill
 	ArrayEquals
 	Mismatch
+	HashArray
+	CopyMemory
+	SetMemory
 
-	CompareLatin1
-	HashLatin1
-	IndexOfLatin1
+	CompareStrings
+	HashString
+	IndexOfChar
+	FindString
+	Encode
+	CharsToBytes
+	BytesToChars
 	Inflate
 	Compress
 	GetChar
 	PutChar
 	HasNegatives
 	CountPositives
+
+	EncodeBase64
+	DecodeBase64
+	CRC32
+	CRC32OfByte
+	CRC32C
+	Adler32
+	Adler32OfByte
+
+	EncryptBlock
+	DecryptBlock
+	EncryptECB
+	DecryptECB
+	EncryptCBC
+	DecryptCBC
+	CryptCTR
+	GHASH
+	ChaCha20
+	DigestBlock
+	DigestBlocks
+	KeccakAbsorb
+	KeccakPermute
+
+	MultiplyInts
+	SquareInts
+	Montgomery
+	MultiplyAdd
+	MultiplySubtract
+	ShiftIntsLeft
+	ShiftIntsRight
 
 	RawLoad
 	VolatileLoad

@@ -31,10 +31,14 @@ func (t *table) instruction(name, descriptor string, op bytecode.Op) {
 func (t *table) optimized(name, descriptor string, id ID) { t.add(name, descriptor, bytecode.Nop, id) }
 
 func list() []Row {
-	t := table{rows: make([]Row, 0, 256)}
+	t := table{rows: make([]Row, 0, 320)}
 	t.numbers()
 	t.objects()
 	t.arrays()
+	t.strings()
+	t.codes()
+	t.cryptography()
+	t.bigNumbers()
 	t.unsafe()
 	return t.rows
 }
@@ -134,29 +138,15 @@ func (t *table) arrays() {
 		t.optimized("fill", "(["+element+"II"+element+")V", Fill)
 		t.optimized("equals", "(["+element+"["+element+")Z", ArrayEquals)
 	}
+	for _, element := range []string{"B", "C", "S", "I"} {
+		t.optimized("hashCode", "(["+element+")I", HashArray)
+	}
 
 	t.class = "jdk/internal/util/Preconditions"
 	t.optimized("checkIndex", "(IILjava/util/function/BiFunction;)I", CheckIndex)
 
 	t.class = "jdk/internal/util/ArraysSupport"
 	t.optimized("vectorizedMismatch", "("+object+"J"+object+"JII)I", Mismatch)
-
-	t.class = "java/lang/StringLatin1"
-	t.optimized("equals", "([B[B)Z", ArrayEquals)
-	t.optimized("compareTo", "([B[B)I", CompareLatin1)
-	t.optimized("hashCode", "([B)I", HashLatin1)
-	t.optimized("indexOfChar", "([BIII)I", IndexOfLatin1)
-	t.optimized("inflate", "([BI[CII)V", Inflate)
-
-	t.class = "java/lang/StringUTF16"
-	t.optimized("equals", "([B[B)Z", ArrayEquals)
-	t.optimized("getChar", "([BI)C", GetChar)
-	t.optimized("putChar", "([BII)V", PutChar)
-	t.optimized("compress", "([CI[BII)I", Compress)
-
-	t.class = "java/lang/StringCoding"
-	t.optimized("hasNegatives", "([BII)Z", HasNegatives)
-	t.optimized("countPositives", "([BII)I", CountPositives)
 }
 
 func (t *table) unsafe() {
@@ -168,6 +158,9 @@ func (t *table) unsafe() {
 	t.optimized("allocateInstance", "("+class+")"+object, AllocateInstance)
 
 	const address = "(" + object + "J"
+	t.optimized("copyMemory0", address+object+"JJ)V", CopyMemory)
+	t.optimized("setMemory0", address+"JB)V", SetMemory)
+
 	const none = bytecode.Nop
 	// The instructions have no fences. On arm64 a volatile load needs one, as does a compare-and-set without LSE.
 	ordered := runtime.GOARCH == "amd64"

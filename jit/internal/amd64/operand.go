@@ -48,7 +48,7 @@ const (
 	X15
 )
 
-// The wide forms of X0 and X1.
+// The wide forms of X0 and X1. Those of the others follow them.
 const (
 	Y0 = X0 + 16 + iota
 	Y1

@@ -1,14 +1,15 @@
 package build
 
 import (
-	"math"
+	"slices"
 
+	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
-// These are the intrinsics for arrays and for the bytes of strings.
+// These are the intrinsics for arrays and for plain memory, and what all that call routines share.
 
 func (c libraryCall) routine(r routines.ID, args ...*ssa.Value) *ssa.Value {
 	v := c.b.add(ssa.Routine, ssa.Int, args...)
@@ -19,6 +20,23 @@ func (c libraryCall) routine(r routines.ID, args ...*ssa.Value) *ssa.Value {
 	return v
 }
 
+func (c libraryCall) plus(v *ssa.Value, n int64) *ssa.Value {
+	return c.b.compute(ssa.Add, v.Kind, v, c.b.f.Const(v.Kind, n))
+}
+
+// choose picks one of two integers without a branch.
+func (c libraryCall) choose(by condition, ifYes, ifNo *ssa.Value) *ssa.Value {
+	v := c.b.f.NewValue(ssa.Select, ifYes.Kind, by.a, by.b, ifYes, ifNo)
+	v.Cond = by.cond
+	return c.b.simplify(v)
+}
+
+// arrayClass returns the class of an array of primitives.
+func (c libraryCall) arrayClass(name string) *classes.Class {
+	known := c.b.f.VM.Known.Arrays[:]
+	return known[slices.IndexFunc(known, func(class *classes.Class) bool { return class.Name == name })]
+}
+
 func (c libraryCall) lengthOf(array *ssa.Value) *ssa.Value {
 	c.expect(array, ssa.Ne, c.b.null())
 	return c.b.compute(ssa.Length, ssa.Int, array)
@@ -26,7 +44,10 @@ func (c libraryCall) lengthOf(array *ssa.Value) *ssa.Value {
 
 // expectRange makes sure that an array has count elements from an index on.
 func (c libraryCall) expectRange(array, from, count *ssa.Value) {
-	length := c.lengthOf(array)
+	c.expectWithin(c.lengthOf(array), from, count)
+}
+
+func (c libraryCall) expectWithin(length, from, count *ssa.Value) {
 	c.expect(from, ssa.BelowEq, length)
 	c.expect(count, ssa.BelowEq, c.b.compute(ssa.Sub, ssa.Int, length, from))
 }
@@ -66,6 +87,17 @@ func cloneArray(c libraryCall) bool {
 	return c.gives(clone)
 }
 
+// repeated returns a long that repeats an element.
+func (c libraryCall) repeated(element *ssa.Value, memType ssa.MemType) *ssa.Value {
+	if memType == ssa.Int64 {
+		return element
+	}
+	b := c.b
+	mask := uint64(1)<<(8*memType.Size()) - 1
+	bits := b.compute(ssa.And, ssa.Long, b.compute(ssa.Convert, ssa.Long, element), b.f.Const(ssa.Long, int64(mask)))
+	return b.compute(ssa.Mul, ssa.Long, bits, b.f.Const(ssa.Long, int64(^uint64(0)/mask)))
+}
+
 func fill(c libraryCall) bool {
 	b := c.b
 	array := c.args[0]
@@ -78,22 +110,16 @@ func fill(c libraryCall) bool {
 		count = b.compute(ssa.Sub, ssa.Int, c.args[2], c.args[1])
 		c.expectRange(array, from, count)
 	}
-	if memType != ssa.Int64 {
-		mask := uint64(1)<<(8*memType.Size()) - 1
-		if c.method.Descriptor[2] == 'Z' {
-			pattern = b.memory.narrow(pattern, 'Z')
-		}
-		pattern = b.compute(ssa.Convert, ssa.Long, pattern)
-		pattern = b.compute(ssa.And, ssa.Long, pattern, b.f.Const(ssa.Long, int64(mask)))
-		pattern = b.compute(ssa.Mul, ssa.Long, pattern, b.f.Const(ssa.Long, int64(^uint64(0)/mask)))
+	if c.method.Descriptor[2] == 'Z' {
+		pattern = b.memory.narrow(pattern, 'Z')
 	}
-	c.routine(routines.Fill, c.addressOf(array, from, memType), pattern, c.bytesOf(count, memType))
+	c.routine(routines.Fill, c.addressOf(array, from, memType), c.repeated(pattern, memType), c.bytesOf(count, memType))
 	return true
 }
 
-// firstDifference returns the offset of the first byte in which two arrays differ, or -1.
+// firstDifference returns the offset of the first byte that differs between two addresses, or the size.
 func (c libraryCall) firstDifference(x, y, size *ssa.Value) *ssa.Value {
-	v := c.routine(routines.Mismatch, c.addressOf(x, c.b.f.Int(0), ssa.Int8), c.addressOf(y, c.b.f.Int(0), ssa.Int8), size)
+	v := c.routine(routines.Mismatch, x, y, size)
 	v.Kind = ssa.Long
 	return v
 }
@@ -104,104 +130,54 @@ func equalBytes(c libraryCall) bool {
 	length := c.lengthOf(x)
 	b.ifElse(is(length, ssa.Eq, c.lengthOf(y)), 0.5,
 		func() {
-			at := c.firstDifference(x, y, c.bytesOf(length, c.elementType()))
-			b.push(b.test(is(at, ssa.Lt, b.f.Const(ssa.Long, 0))))
+			size := c.bytesOf(length, c.elementType())
+			at := c.firstDifference(c.addressOf(x, b.f.Int(0), ssa.Int8), c.addressOf(y, b.f.Int(0), ssa.Int8), size)
+			b.push(b.test(is(at, ssa.Eq, size)))
 		},
 		func() { b.push(b.f.Int(0)) })
 	return true
 }
 
-func compareBytes(c libraryCall) bool {
+// rawAddress returns the address for Unsafe's pair of an array and an offset, or of null and an address.
+func (c libraryCall) rawAddress(array, offset *ssa.Value) *ssa.Value {
 	b := c.b
-	x, y := c.args[0], c.args[1]
-	m, n := c.lengthOf(x), c.lengthOf(y)
-	common := c.bytesOf(b.compute(ssa.Min, ssa.Int, m, n), ssa.Int8)
-	at := b.compute(ssa.Convert, ssa.Int, c.firstDifference(x, y, common))
-	b.ifElse(is(at, ssa.Ge, b.f.Int(0)), 0.8,
-		func() {
-			dep := b.anchor()
-			first := b.memory.element(ssa.Load, ssa.Int, ssa.Uint8, dep, x, at)
-			second := b.memory.element(ssa.Load, ssa.Int, ssa.Uint8, dep, y, at)
-			b.push(b.compute(ssa.Sub, ssa.Int, first, second))
-		},
-		func() { b.push(b.compute(ssa.Sub, ssa.Int, m, n)) })
-	return true
+	base := b.add(ssa.AddressOf, ssa.Long, array)
+	return b.compute(ssa.Add, ssa.Long, c.choose(is(array, ssa.Eq, b.null()), b.f.Const(ssa.Long, 0), base), offset)
 }
 
 // mismatch is ArraysSupport.vectorizedMismatch, whose -1 says that no elements are left to compare.
+// Memory outside the heap is left to the method, since the routine may read before its start.
 func mismatch(c libraryCall) bool {
 	b := c.b
-	address := func(object, offset *ssa.Value) *ssa.Value {
-		v := b.add(ssa.AddressOf, ssa.Long, object, offset)
-		v.MemType = ssa.Int8
-		return v
-	}
 	c.expect(c.args[0], ssa.Ne, b.null())
 	c.expect(c.args[2], ssa.Ne, b.null())
 	c.expect(c.args[4], ssa.Ge, b.f.Int(0))
 	size := b.compute(ssa.Shl, ssa.Long, b.compute(ssa.Convert, ssa.Long, c.args[4]), c.args[5])
-	at := c.routine(routines.Mismatch, address(c.args[0], c.args[1]), address(c.args[2], c.args[3]), size)
-	at.Kind = ssa.Long
-	return c.gives(b.compute(ssa.Convert, ssa.Int, b.compute(ssa.Shr, ssa.Long, at, c.args[5])))
+	at := c.firstDifference(c.rawAddress(c.args[0], c.args[1]), c.rawAddress(c.args[2], c.args[3]), size)
+	index := b.compute(ssa.Convert, ssa.Int, b.compute(ssa.Shr, ssa.Long, at, c.args[5]))
+	return c.gives(c.choose(is(at, ssa.Eq, size), b.f.Int(-1), index))
 }
 
-func hashBytes(c libraryCall) bool {
-	length := c.lengthOf(c.args[0])
-	return c.gives(c.routine(routines.Hash, c.addressOf(c.args[0], c.b.f.Int(0), ssa.Int8), c.b.f.Int(0), length))
+// copyMemory and setMemory are Unsafe's natives, whose callers have checked the arguments.
+func copyMemory(c libraryCall) bool {
+	c.routine(routines.Move, c.rawAddress(c.args[1], c.args[2]), c.rawAddress(c.args[3], c.args[4]), c.args[5])
+	return true
 }
 
-func indexOfByte(c libraryCall) bool {
+func setMemory(c libraryCall) bool {
+	c.routine(routines.Fill, c.rawAddress(c.args[1], c.args[2]), c.repeated(c.args[4], ssa.Int8), c.args[3])
+	return true
+}
+
+func hashArray(c libraryCall) bool {
 	b := c.b
-	array, sought, from := c.args[0], c.args[1], c.args[2]
-	count := b.compute(ssa.Sub, ssa.Int, c.args[3], from)
-	c.expect(sought, ssa.Below, b.f.Int(math.MaxUint8+1))
-	c.expectRange(array, from, count)
-	at := c.routine(routines.IndexOf, c.addressOf(array, from, ssa.Int8), sought, count)
-	b.ifElse(is(at, ssa.Lt, count), 0.5,
-		func() { b.push(b.compute(ssa.Add, ssa.Int, at, from)) },
-		func() { b.push(b.f.Int(-1)) })
-	return true
-}
-
-func (c libraryCall) positives() *ssa.Value {
-	c.expectRange(c.args[0], c.args[1], c.args[2])
-	return c.routine(routines.CountPositives, c.addressOf(c.args[0], c.args[1], ssa.Int8), c.b.f.Int(0), c.args[2])
-}
-
-func countPositives(c libraryCall) bool { return c.gives(c.positives()) }
-func hasNegatives(c libraryCall) bool   { return c.gives(c.b.test(is(c.positives(), ssa.Ne, c.args[2]))) }
-
-// recode runs a routine on the arguments source, from, target, to and count.
-func (c libraryCall) recode(r routines.ID, source, target ssa.MemType) *ssa.Value {
-	c.expectRange(c.args[0], c.args[1], c.args[4])
-	c.expectRange(c.args[2], c.args[3], c.args[4])
-	return c.routine(r, c.addressOf(c.args[0], c.args[1], source), c.addressOf(c.args[2], c.args[3], target), c.args[4])
-}
-
-func inflate(c libraryCall) bool {
-	c.recode(routines.Inflate, ssa.Int8, ssa.Uint16)
-	return true
-}
-
-// compress leaves text that is not Latin-1 to the method, whose answer for it differs between releases.
-func compress(c libraryCall) bool {
-	done := c.recode(routines.Compress, ssa.Uint16, ssa.Int8)
-	c.b.ifElse(is(done, ssa.Eq, c.args[4]), 0.99, func() { c.b.push(done) }, func() { c.direct() })
-	return true
-}
-
-// charAt checks the index of a char in an array of bytes.
-func (c libraryCall) charAt(array, index *ssa.Value) *ssa.Value {
-	bytes := c.b.compute(ssa.Length, ssa.Int, array)
-	return c.expect(index, ssa.Below, c.b.compute(ssa.Shr, ssa.Int, bytes, c.b.f.Int(1)))
-}
-
-func getChar(c libraryCall) bool {
-	return c.gives(c.b.memory.element(ssa.Load, ssa.Int, ssa.Uint16, c.charAt(c.args[0], c.args[1]), c.args...))
-}
-
-func putChar(c libraryCall) bool {
-	dep := c.charAt(c.args[0], c.args[1])
-	c.b.memory.element(ssa.Store, ssa.Void, ssa.Uint16, dep, c.args[0], c.args[1], c.b.memory.narrow(c.args[2], 'C'))
-	return true
+	array, memType := c.args[0], c.elementType()
+	r := map[ssa.MemType]routines.ID{
+		ssa.Int8: routines.HashBytes, ssa.Uint16: routines.HashChars,
+		ssa.Int16: routines.HashShorts, ssa.Int32: routines.HashInts,
+	}[memType]
+	length := b.compute(ssa.Length, ssa.Int, array)
+	c.expect(length, ssa.Le, b.f.Int(longestQuick))
+	start := b.test(is(array, ssa.Ne, b.null())) // null has no elements, and the hash 0
+	return c.gives(c.routine(r, c.addressOf(array, b.f.Int(0), memType), start, length))
 }

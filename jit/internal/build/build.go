@@ -9,7 +9,8 @@
 // The [Builder] walks a method's flowGraph (flowgraph.go, order.go) and has the frame's primitives (frame.go),
 // branches (control.go) and exceptions (exceptions.go). It leaves fields and elements to its accessor (objects.go),
 // type checks to its typeChecker (types.go), and each call to a call (calls.go, inline.go), which a libraryCall
-// may replace by an intrinsic (intrinsics.go, arrays.go, unsafe.go).
+// may replace by an intrinsic (intrinsics.go, and a file for each family). An intrinsic may also start its own
+// method (shortcuts.go).
 package build
 
 import (
@@ -201,7 +202,10 @@ func (b *Builder) runMethod() {
 		}
 		b.lock(object, b.stateOf(ssa.Entering))
 	}
-	b.run(b.whole)
+	b.takeShortcut()
+	if b.block != nil {
+		b.run(b.whole)
+	}
 }
 
 func (b *Builder) run(order []*node) {

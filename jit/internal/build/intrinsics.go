@@ -14,6 +14,7 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/strictmath"
 	"github.com/tosvm/tosvm/jit/internal/passes"
 	"github.com/tosvm/tosvm/jit/internal/profile"
+	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
@@ -54,9 +55,21 @@ var expansions = [intrinsic.Count]expansion{
 	intrinsic.Fill:               fill,
 	intrinsic.ArrayEquals:        equalBytes,
 	intrinsic.Mismatch:           mismatch,
-	intrinsic.CompareLatin1:      compareBytes,
-	intrinsic.HashLatin1:         hashBytes,
-	intrinsic.IndexOfLatin1:      indexOfByte,
+	intrinsic.HashArray:          hashArray,
+	intrinsic.CopyMemory:         copyMemory,
+	intrinsic.SetMemory:          setMemory,
+	intrinsic.CRC32:              checksum(routines.CRC32),
+	intrinsic.CRC32OfByte:        crc32OfByte,
+	intrinsic.CRC32C:             crc32c,
+	intrinsic.Adler32:            checksum(routines.Adler32),
+	intrinsic.Adler32OfByte:      adler32OfByte,
+	intrinsic.CompareStrings:     compareStrings,
+	intrinsic.HashString:         hashString,
+	intrinsic.IndexOfChar:        indexOfChar,
+	intrinsic.FindString:         findString,
+	intrinsic.Encode:             encode,
+	intrinsic.CharsToBytes:       charsToBytes,
+	intrinsic.BytesToChars:       bytesToChars,
 	intrinsic.Inflate:            inflate,
 	intrinsic.Compress:           compress,
 	intrinsic.GetChar:            getChar,
@@ -74,6 +87,9 @@ var expansions = [intrinsic.Count]expansion{
 	intrinsic.FullFence:          fullFence,
 }
 
+// HasExpansion reports whether a call of a method may be replaced by its intrinsic.
+func HasExpansion(id intrinsic.ID) bool { return expansions[id] != nil }
+
 // build builds the method's intrinsic if it has one that applies here, and reports whether it has.
 func (c libraryCall) build() bool {
 	b := c.b
@@ -82,7 +98,7 @@ func (c libraryCall) build() bool {
 		return false
 	}
 	id := intrinsic.Find(m.Class.Name, m.Name, m.Descriptor).ID
-	if id == intrinsic.None {
+	if expansions[id] == nil {
 		return false
 	}
 	allowed := b.Off.On(passes.Intrinsics) && !b.f.HasTrapped(b.method, b.pc, profile.Intrinsic)

@@ -1,29 +1,12 @@
 package routines
 
 import (
-	"golang.org/x/sys/cpu"
-
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 )
 
-func at(base x.Operand) x.Operand { return x.Mem(base, 0).Plus(x.AX, 1) }
-
-// scan emits a loop that moves AX on by some units while that many of CX are left. Body may jump out.
-func scan(a *x.Assembler, units int, body func()) {
-	again := a.Here()
-	done := a.NewLabel()
-	a.Do(x.LEAQ, x.Mem(x.AX, units), x.DX)
-	a.Do(x.CMPQ, x.DX, x.CX)
-	a.Jump(x.JHI, done)
-	body()
-	a.Do(x.ADDQ, x.Imm(units), x.AX)
-	a.Jump(x.JMP, again)
-	a.Bind(done)
-}
-
-func emitCopyArray(a *x.Assembler) {
+func emitCopyArray(a *assembler) {
 	source, from, target, to, length := x.SI, x.DI, x.CX, x.DX, x.R8
 	fail, fits, done := a.NewLabel(), a.NewLabel(), a.NewLabel()
 	shape := abi.Block(x.AX, heap.BlockShape)
@@ -68,7 +51,7 @@ func emitCopyArray(a *x.Assembler) {
 	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.AX)
 	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.DX)
 	mark := a.Here()
-	abi.DirtyCard(a, x.AX)
+	abi.DirtyCard(a.Assembler, x.AX)
 	a.Do(x.ADDQ, x.Imm(1), x.AX)
 	a.Do(x.CMPQ, x.AX, x.DX)
 	a.Jump(x.JLS, mark)
@@ -81,7 +64,7 @@ func emitCopyArray(a *x.Assembler) {
 }
 
 // emitMove copies CX bytes from SI to DI, which may overlap, and returns 1. No element is split.
-func emitMove(a *x.Assembler) {
+func emitMove(a *assembler) {
 	succeed := func() {
 		a.Do(x.MOVL, x.Imm(1), x.AX)
 		a.Plain(x.RET)
@@ -112,7 +95,7 @@ func emitMove(a *x.Assembler) {
 	size := 16
 	piece := x.X0
 	last := x.X1
-	if cpu.X86.HasAVX2 {
+	if has(avx2) {
 		move = x.VMOVDQU
 		size = 32
 		piece = x.Y0
@@ -120,7 +103,7 @@ func emitMove(a *x.Assembler) {
 	}
 	finish := func(to x.Operand) {
 		a.Do(move, last, to)
-		if cpu.X86.HasAVX2 {
+		if has(avx2) {
 			a.Plain(x.VZEROUPPER)
 		}
 		succeed()
@@ -152,151 +135,16 @@ func emitMove(a *x.Assembler) {
 	finish(x.Mem(x.DI, 0))
 }
 
-func emitFill(a *x.Assembler) {
+func emitFill(a *assembler) {
 	a.Do(x.XORL, x.AX, x.AX)
 	a.Do(x.MOVQ, x.DI, x.X0)
 	a.Do(x.PUNPCKLQDQ, x.X0, x.X0)
-	scan(a, 32, func() {
+	a.scan(32, func() {
 		a.Do(x.MOVOU, x.X0, at(x.SI))
 		a.Do(x.MOVOU, x.X0, x.Mem(x.SI, 16).Plus(x.AX, 1))
 	})
 	for i, store := range []x.Op{x.MOVQ, x.MOVL, x.MOVW, x.MOVB} {
-		scan(a, 8>>i, func() { a.Do(store, x.DI, at(x.SI)) })
+		a.scan(8>>i, func() { a.Do(store, x.DI, at(x.SI)) })
 	}
-	a.Plain(x.RET)
-}
-
-// emitSearch emits a routine that returns the first offset for which a test holds.
-// Wide sets in DX a bit for each of 16 bytes, and narrow jumps for a single one.
-func emitSearch(a *x.Assembler, wide func(), narrow func(found x.Label), otherwise func()) {
-	among, found := a.NewLabel(), a.NewLabel()
-	a.Do(x.XORL, x.AX, x.AX)
-	scan(a, 16, func() {
-		wide()
-		a.Do(x.TESTL, x.DX, x.DX)
-		a.Jump(x.JNE, among)
-	})
-	narrow(found)
-	otherwise()
-	a.Plain(x.RET)
-	a.Bind(among)
-	a.Do(x.BSFL, x.DX, x.DX)
-	a.Do(x.ADDQ, x.DX, x.AX)
-	a.Bind(found)
-	a.Plain(x.RET)
-}
-
-func emitMismatch(a *x.Assembler) {
-	emitSearch(a, func() {
-		a.Do(x.MOVOU, at(x.SI), x.X0)
-		a.Do(x.MOVOU, at(x.DI), x.X1)
-		a.Do(x.PCMPEQB, x.X1, x.X0)
-		a.Do(x.PMOVMSKB, x.X0, x.DX)
-		a.Do(x.XORL, x.Imm(0xffff), x.DX)
-	}, func(found x.Label) {
-		differs := a.NewLabel()
-		scan(a, 4, func() {
-			a.Do(x.MOVL, at(x.SI), x.DX)
-			a.Do(x.CMPL, at(x.DI), x.DX)
-			a.Jump(x.JNE, differs)
-		})
-		a.Bind(differs)
-		scan(a, 1, func() {
-			a.Do(x.MOVBLZX, at(x.SI), x.DX)
-			a.Do(x.CMPB, at(x.DI), x.DX)
-			a.Jump(x.JNE, found)
-		})
-	}, func() { a.Do(x.MOVQ, x.Imm(-1), x.AX) })
-}
-
-func emitIndexOf(a *x.Assembler) {
-	a.Do3(x.IMUL3L, x.Imm(0x01010101), x.DI, x.AX)
-	a.Do(x.MOVQ, x.AX, x.X1)
-	a.Do3(x.PSHUFD, x.Imm(0), x.X1, x.X1)
-	emitSearch(a, func() {
-		a.Do(x.MOVOU, at(x.SI), x.X0)
-		a.Do(x.PCMPEQB, x.X1, x.X0)
-		a.Do(x.PMOVMSKB, x.X0, x.DX)
-	}, func(found x.Label) {
-		scan(a, 1, func() {
-			a.Do(x.CMPB, at(x.SI), x.DI)
-			a.Jump(x.JEQ, found)
-		})
-	}, func() {})
-}
-
-func emitCountPositives(a *x.Assembler) {
-	emitSearch(a, func() {
-		a.Do(x.MOVOU, at(x.SI), x.X0)
-		a.Do(x.PMOVMSKB, x.X0, x.DX)
-	}, func(found x.Label) {
-		scan(a, 1, func() {
-			a.Do(x.CMPB, at(x.SI), x.Imm(0))
-			a.Jump(x.JLT, found)
-		})
-	}, func() {})
-}
-
-// emitHash takes four bytes at a time, so that only one multiplication waits for the one before.
-func emitHash(a *x.Assembler) {
-	a.Do(x.XORL, x.AX, x.AX)
-	for _, factors := range [][]int{{31 * 31 * 31 * 31, 31 * 31 * 31, 31 * 31, 31, 1}, {31, 1}} {
-		scan(a, len(factors)-1, func() {
-			a.Do(x.XORL, x.R8, x.R8)
-			for i, factor := range factors[1:] {
-				a.Do(x.MOVBLZX, x.Mem(x.SI, i).Plus(x.AX, 1), x.DX)
-				if factor > 1 {
-					a.Do3(x.IMUL3L, x.Imm(factor), x.DX, x.DX)
-				}
-				a.Do(x.ADDL, x.DX, x.R8)
-			}
-			a.Do3(x.IMUL3L, x.Imm(factors[0]), x.DI, x.DI)
-			a.Do(x.ADDL, x.R8, x.DI)
-		})
-	}
-	a.Do(x.MOVL, x.DI, x.AX)
-	a.Plain(x.RET)
-}
-
-func emitInflate(a *x.Assembler) {
-	chars := x.Mem(x.DI, 0).Plus(x.AX, 2)
-	a.Do(x.XORL, x.AX, x.AX)
-	a.Do(x.XORPS, x.X1, x.X1)
-	scan(a, 8, func() {
-		a.Do(x.MOVQ, at(x.SI), x.X0)
-		a.Do(x.PUNPCKLBW, x.X1, x.X0)
-		a.Do(x.MOVOU, x.X0, chars)
-	})
-	scan(a, 1, func() {
-		a.Do(x.MOVBLZX, at(x.SI), x.DX)
-		a.Do(x.MOVW, x.DX, chars)
-	})
-	a.Plain(x.RET)
-}
-
-func emitCompress(a *x.Assembler) {
-	chars := x.Mem(x.SI, 0).Plus(x.AX, 2)
-	singly := a.NewLabel()
-	done := a.NewLabel()
-	a.Do(x.XORL, x.AX, x.AX)
-	scan(a, 8, func() {
-		a.Do(x.MOVOU, chars, x.X0)
-		a.Do(x.XORPS, x.X1, x.X1)
-		a.Do(x.PCMPEQB, x.X0, x.X1)
-		a.Do(x.PMOVMSKB, x.X1, x.DX)
-		a.Do(x.ORL, x.Imm(0x5555), x.DX) // only the high bytes must be 0
-		a.Do(x.CMPL, x.DX, x.Imm(0xffff))
-		a.Jump(x.JNE, singly)
-		a.Do(x.PACKUSWB, x.X0, x.X0)
-		a.Do(x.MOVQ, x.X0, at(x.DI))
-	})
-	a.Bind(singly)
-	scan(a, 1, func() {
-		a.Do(x.MOVWLZX, chars, x.DX)
-		a.Do(x.CMPL, x.DX, x.Imm(0xff))
-		a.Jump(x.JHI, done)
-		a.Do(x.MOVB, x.DX, at(x.DI))
-	})
-	a.Bind(done)
 	a.Plain(x.RET)
 }

@@ -1,8 +1,11 @@
 package routines
 
 import (
+	"fmt"
+	"slices"
 	"sync"
 
+	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 )
 
@@ -11,6 +14,7 @@ type Library struct {
 	memory *x.Memory
 
 	mu        sync.Mutex
+	plain     *x.Assembler
 	addresses [count]uintptr
 }
 
@@ -22,9 +26,27 @@ func (l *Library) Address(id ID) (address uintptr, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.addresses[id] == 0 {
-		a := x.NewAssembler()
-		id.Descriptor().emit(a)
-		l.addresses[id], _, err = a.Install(l.memory)
+		l.addresses[id], err = l.assemble(id)
 	}
 	return l.addresses[id], err
+}
+
+func (l *Library) assemble(id ID) (uintptr, error) {
+	if l.plain == nil {
+		l.plain = x.NewAssembler()
+	}
+	l.plain.Reset()
+	a := &assembler{Assembler: l.plain}
+	d := id.Descriptor()
+	d.emit(a)
+	if err := a.placeConstants(l.memory); err != nil {
+		return 0, err
+	}
+	for r := range a.Registers() {
+		if r != x.SP && r != abi.Heap && !slices.Contains(d.Changes, r) {
+			panic(fmt.Sprintf("routine %d uses register %d, which its descriptor lacks", id, r))
+		}
+	}
+	address, _, err := a.Install(l.memory)
+	return address, err
 }
