@@ -58,14 +58,6 @@ func callRuntime(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint6
 			t.Detour.Label = &o.entry
 			return 0, true
 		}
-	case abi.Native:
-		if t.NeedsPoll(fp) {
-			err = slowpath.CheckEntry(t, fp)
-		}
-		if err == nil {
-			result, err = nativecall.Run(t, fp)
-		}
-		fp = fp.Caller()
 	case abi.StackCheck:
 		err = slowpath.CheckEntry(t, fp)
 		fp = fp.Caller()
@@ -81,6 +73,22 @@ func callRuntime(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint6
 	}
 	if err != nil {
 		t.Detour.Frame, _, t.Detour.Label = unwind.Raise(t, fp, err)
+	}
+	return result, err != nil
+}
+
+// callNative is callRuntime for abi.Native, which is the most frequent.
+func callNative(t *vm.Thread, fp frames.Frame) (result uint64, detour bool) {
+	raw.RaceObserve()
+	var err error
+	if t.NeedsPoll(fp) {
+		err = slowpath.CheckEntry(t, fp)
+	}
+	if err == nil {
+		result, err = nativecall.Run(t, fp)
+	}
+	if err != nil {
+		t.Detour.Frame, _, t.Detour.Label = unwind.Raise(t, fp.Caller(), err)
 	}
 	return result, err != nil
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/jit/internal/abi"
 )
 
 // Supported reports whether there is a compiler for this processor.
@@ -14,8 +15,15 @@ func enter(
 	t *vm.Thread, code uintptr, frame frames.Frame, result uint64, base uintptr,
 ) (exit uint64, last frames.Frame, a, b uint64, callee *classes.Method)
 
-// Only the trampoline calls this, which tools that read Go alone cannot see.
-var _ = callRuntime
+// The trampoline calls these in Go's register convention, which assembly can reach only through a closure.
+//
+//nolint:unused // assembly reads them
+var (
+	runtimeClosure = callRuntime
+	nativeClosure  = callNative
+)
+
+const nativeCall = abi.Native //nolint:unused // assembly reads it
 
 // toGoAddress returns what machine code calls to reach callRuntime.
 func toGoAddress() uintptr

@@ -1,5 +1,6 @@
 #include "textflag.h"
 #include "funcdata.h"
+#include "go_asm.h"
 
 // R15 is the thread, which starts with Go's SP, Go's BP and the machine stack's
 // SP. Only frameless leaves write SP, so Go never meets one when it walks a stack.
@@ -37,25 +38,31 @@ TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ 8(R15), BP
 	JMP  callGo<>(SB)
 
-TEXT callGo<>(SB), NOSPLIT, $88-0
+// callGo has the call in AX, the site in SI and the operands in CX and DX. The
+// first 48 bytes of its frame are the callee's, for its arguments.
+TEXT callGo<>(SB), NOSPLIT, $72-0
 	NO_LOCAL_POINTERS
-	MOVQ R15, 0(SP)
-	MOVQ BX, 8(SP)
-	MOVQ SI, 16(SP)
-	MOVQ CX, 24(SP)
-	MOVQ DX, 32(SP)
-	MOVQ AX, 40(SP)
-	MOVQ R15, 64(SP)
-	MOVQ BX, 72(SP)
-	MOVQ 16(R15), DX
-	MOVQ DX, 80(SP)
-	CALL ·callRuntime(SB)
-	MOVQ 48(SP), AX
-	MOVBLZX 56(SP), CX
-	MOVQ 64(SP), R15
-	MOVQ 72(SP), BX
-	MOVQ 80(SP), DX
-	RET  backToCode<>(SB)
+	MOVQ    R15, 48(SP)
+	MOVQ    BX, 56(SP)
+	MOVQ    16(R15), DI
+	MOVQ    DI, 64(SP)
+	MOVQ    AX, R8
+	MOVQ    CX, DI
+	MOVQ    SI, CX
+	MOVQ    DX, SI
+	MOVQ    ·runtimeClosure(SB), DX
+	CMPQ    AX, $const_nativeCall
+	CMOVQEQ ·nativeClosure(SB), DX
+	MOVQ    R15, AX
+	MOVQ    (TLS), R14
+	XORPS   X15, X15
+	MOVQ    (DX), R12
+	CALL    R12
+	MOVBLZX BX, CX
+	MOVQ    48(SP), R15
+	MOVQ    56(SP), BX
+	MOVQ    64(SP), DX
+	RET     backToCode<>(SB)
 
 TEXT backToCode<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ SP, 0(R15)

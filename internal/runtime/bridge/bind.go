@@ -63,6 +63,9 @@ func (b *Bridge) Bind(name string, function any) error {
 			return within(err, "cannot bind '%s'", m.Signature())
 		}
 		n.direct = newRegisterCall(n)
+		if plain := b.newPlainCall(n.direct, function); plain != nil {
+			return nativecall.Bind(m, plain.body())
+		}
 		return nativecall.Bind(m, vm.InPlace(func(running *vm.Thread, arguments frames.Frame) (uint64, error) {
 			return n.run(b.threadOf(running), function, arguments)
 		}))

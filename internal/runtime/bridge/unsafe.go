@@ -53,3 +53,8 @@ func callAs[R any](c *registerCall, function closure, r *registers) (R, error) {
 	call := *(*func(u, u, u, u, u, u, u, d, d, d, d) R)(at)
 	return call(i[0], i[1], i[2], i[3], i[4], i[5], i[6], f[0], f[1], f[2], f[3]), nil
 }
+
+// plainFunction gives a function that a [plainCall] describes a type with all the registers that it may use.
+func plainFunction[A, B any](function *closure) func(a, b, c, d uint64, x, y float64) (A, B) {
+	return *(*func(a, b, c, d uint64, x, y float64) (A, B))(unsafe.Pointer(&function.pointer))
+}
