@@ -173,10 +173,13 @@ func TestHotSpotsOwnFunctionsAreRefused(t *testing.T) {
 	}
 }
 
-// BenchmarkJavaToC times one loop on tosvm and on HotSpot.
-func BenchmarkJavaToC(b *testing.B) {
+func BenchmarkJavaToC(b *testing.B)     { benchmark(b, "calls") }
+func BenchmarkGetIntField(b *testing.B) { benchmark(b, "reads") }
+
+// benchmark times one loop on tosvm and on HotSpot.
+func benchmark(b *testing.B, loop string) {
 	b.Run("vm=tosvm", func(b *testing.B) {
-		nanoseconds, err := engine.Call[int64](b.Context(), start(b, engine.Config{}), "Main.warmTime", b.N)
+		nanoseconds, err := engine.Call[int64](b.Context(), start(b, engine.Config{}), "Main.warmTime", loop, b.N)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -188,7 +191,7 @@ func BenchmarkJavaToC(b *testing.B) {
 			b.Fatal(err)
 		}
 		output, err := exec.Command(java, "-Djava.library.path="+build(b), "-cp", build(b), "Main",
-			strconv.Itoa(b.N)).Output()
+			loop, strconv.Itoa(b.N)).Output()
 		nanoseconds, parseError := strconv.ParseFloat(string(output), 64)
 		if err := errors.Join(err, parseError); err != nil {
 			b.Fatal(err)

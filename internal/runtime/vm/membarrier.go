@@ -3,6 +3,7 @@ package vm
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -43,4 +44,22 @@ func (w *world) fenceOthers() {
 	if w.fencesOthers.Load() && !membarrier(membarrierPrivateExpedited) {
 		panic("membarrier failed after it was registered")
 	}
+}
+
+// Gate lets assembly that C has called do the work of ToRunning and ToBlocked, while Unfenced is set. It stores
+// [GateOpen] or [GateShut] in State, and must then go through Go's own functions if Wanted is set.
+type Gate struct {
+	State            *atomic.Uint32
+	Wanted, Unfenced *atomic.Bool
+}
+
+// The values of a gate's State.
+const (
+	GateOpen = running
+	GateShut = blocked
+)
+
+// Gate returns the thread's gate.
+func (t *Thread) Gate() Gate {
+	return Gate{State: &t.state, Wanted: &t.VM.world.synchronizing, Unfenced: &t.VM.world.fencesOthers}
 }

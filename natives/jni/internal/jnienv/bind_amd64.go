@@ -69,33 +69,38 @@ func (l *Linker) bind(m *classes.Method, function cabi.Address) vm.InPlace {
 		depth += slotsOf(descriptor)
 	}
 	b.stacked = locations.Stacked
-	return b.call
+	return b.body()
 }
 
-func (b *binding) call(t *vm.Thread, arguments frames.Frame) (uint64, error) {
-	e := b.linker.envOf(t)
-	outer := e.begin(b.class.Loader)
-	words := e.call.Begin(b.function, b.stacked)
-	words[0] = uint64(cabi.AddressOf(e))
-	if b.static {
-		words[1] = e.local(t.Heap.Get(b.class.MirrorRoot))
-	}
-	for _, each := range b.references {
-		words[each.to] = e.local(heap.Ref(*arguments.Half(each.from)))
-	}
-	b.primitives.make(arguments, words)
-	err := e.run()
-	bits := e.call.Results[cabi.IntResult]
-	switch b.result {
-	case 'F', 'D':
-		bits = fromC(e.call.Results[cabi.FloatResult], b.result)
-	case 'L', '[':
-		if err == nil {
-			bits = uint64(e.resolve(bits))
+// body is a closure, since a method value would take one more call.
+//
+//go:noinline
+func (b *binding) body() vm.InPlace {
+	return func(t *vm.Thread, arguments frames.Frame) (uint64, error) {
+		e := b.linker.envOf(t)
+		outer := e.begin(b.class.Loader)
+		words := e.call.Begin(b.function, b.stacked)
+		words[0] = uint64(cabi.AddressOf(e))
+		if b.static {
+			words[1] = e.local(t.Heap.Get(b.class.MirrorRoot))
 		}
-	default:
-		bits = fromC(bits, b.result)
+		for _, each := range b.references {
+			words[each.to] = e.local(heap.Ref(*arguments.Half(each.from)))
+		}
+		b.primitives.make(arguments, words)
+		err := e.run()
+		bits := e.call.Results[cabi.IntResult]
+		switch b.result {
+		case 'F', 'D':
+			bits = fromC(e.call.Results[cabi.FloatResult], b.result)
+		case 'L', '[':
+			if err == nil {
+				bits = uint64(e.resolve(bits))
+			}
+		default:
+			bits = fromC(bits, b.result)
+		}
+		e.end(outer)
+		return bits, err
 	}
-	e.end(outer)
-	return bits, err
 }

@@ -18,6 +18,9 @@ type env struct {
 	table  *[cabi.Entries]cabi.Address // first, for C
 	thread *vm.Thread
 	linker *Linker
+	// These are for the shortcuts.
+	gate gate
+	heap uintptr
 
 	call cabi.Call
 	localFrames
@@ -39,7 +42,7 @@ func (l *Linker) envOf(t *vm.Thread) *env {
 	if e, ok := t.Foreign.(*env); ok {
 		return e
 	}
-	e := &env{table: &tables().addresses, thread: t, linker: l}
+	e := &env{table: &tables().addresses, thread: t, linker: l, gate: gate(t.Gate()), heap: t.Heap.Base()}
 	t.Foreign = e
 	l.changeEnvs(func(envs []*env) []*env { return append(envs, e) })
 	return e

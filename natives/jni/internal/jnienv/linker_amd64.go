@@ -4,7 +4,7 @@
 // planned (foreign_amd64.go).
 //
 // A [Linker] belongs to one VM, and an env to one Java thread. The thread is blocked
-// while it is in C, and runs only inside a function of the table. So C holds no
+// while it is in C, and runs only inside a function of the table or its shortcut. So C holds no
 // address in the Java heap: references are numbers (see reference), and the contents
 // of strings and arrays are copies, except for those of a large critical array.
 // A critical downcall is the other exception: its thread counts as running.

@@ -113,6 +113,7 @@ func newTable() *table {
 			t.addresses[i] = cabi.Entry(i)
 		}
 	}
+	t.addShortcuts(names)
 	cabi.Handle(func(c *cabi.Callback) {
 		if c.Entry >= firstVMEntry {
 			c.Return(uint64(serveVM(c.Entry-firstVMEntry, arguments{c})))

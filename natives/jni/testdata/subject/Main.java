@@ -1,3 +1,5 @@
+import java.util.function.IntToLongFunction;
+
 public class Main {
     static { System.loadLibrary("native"); }
 
@@ -47,10 +49,21 @@ public class Main {
         return System.nanoTime() - start;
     }
 
-    static long warmTime(int n) {
-        for (int i = 0; i < 200; i++) time(10_000);
-        return time(n);
+    int field = 1;
+
+    native int readField(int times);
+
+    static long timeReads(int n) {
+        long start = System.nanoTime();
+        new Main().readField(n);
+        return System.nanoTime() - start;
     }
 
-    public static void main(String[] args) { System.out.print(warmTime(Integer.parseInt(args[0]))); }
+    static long warmTime(String what, int n) {
+        IntToLongFunction loop = what.equals("reads") ? Main::timeReads : Main::time;
+        for (int i = 0; i < 200; i++) loop.applyAsLong(10_000);
+        return loop.applyAsLong(n);
+    }
+
+    public static void main(String[] args) { System.out.print(warmTime(args[0], Integer.parseInt(args[1]))); }
 }

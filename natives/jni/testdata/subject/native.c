@@ -27,3 +27,10 @@ NATIVE(void, leave) { staying = 0; }
 jlong JVM_NanoTime(JNIEnv *env, jclass cls);
 
 NATIVE(void, askHotSpot) { JVM_NanoTime(env, cls); }
+
+NATIVE(jint, readField, jint times) {
+    jfieldID field = J(GetFieldID, J(GetObjectClass, cls), "field", "I");
+    jint sum = 0;
+    while (times--) sum += J(GetIntField, cls, field);
+    return sum;
+}
