@@ -257,7 +257,8 @@ func BenchmarkJavaToGo(b *testing.B) {
 	s := start(b, "")
 	s.bind("Subject.empty", func() {})
 	s.bind("Subject.add", func(a, b int32) int32 { return a + b })
-	for name, loop := range map[string]string{"empty": "Subject.repeat", "add": "Subject.sum"} {
+	loops := map[string]string{"empty": "Subject.repeat", "add": "Subject.sum", "library": "Subject.askLibrary"}
+	for name, loop := range loops {
 		b.Run("native="+name, func(b *testing.B) {
 			b.ReportAllocs()
 			must(0, s.run(b.Context(), loop, b.N))

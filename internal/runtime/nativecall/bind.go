@@ -18,8 +18,9 @@ import (
 type native struct {
 	inPlace  vm.InPlace
 	function unsafe.Pointer // the Func's closure, if inPlace is nil
-	kinds    []bytecode.Kind
+	registers
 	result   byte // the descriptor's letter; L for every reference
+	floating bool // the result, if any, takes no integer register
 	fails    bool
 }
 
@@ -33,22 +34,19 @@ func Bind(m *classes.Method, f vm.Func) error {
 		vm.EntryLabel(m).Set(op)
 		return nil
 	}
-	n := &native{kinds: []bytecode.Kind(body.Arguments), result: classfile.Result(m.Descriptor)[0]}
+	n := &native{result: classfile.Result(m.Descriptor)[0]}
 	if n.result == '[' {
 		n.result = 'L'
 	}
-	floats := 0
-	for _, kind := range n.kinds {
-		if kind.Floating() {
-			floats++
-		}
-	}
+	n.floating = n.result == 'V' || n.result == 'F' || n.result == 'D'
+	var fits bool
+	n.registers, fits = assignRegisters([]bytecode.Kind(body.Arguments))
 	function := reflect.ValueOf(f)
 	if inPlace, ok := f.(vm.InPlace); ok {
 		n.inPlace = inPlace
 	} else if raw, ok := f.(vm.Raw); ok {
 		n.inPlace = adaptRaw(raw, m)
-	} else if floats > floatRegisters || len(n.kinds)-floats > intRegisters || !registerABI {
+	} else if !fits {
 		n.inPlace = adaptRaw(byReflection(function), m)
 	} else {
 		holder := reflect.New(function.Type())

@@ -37,6 +37,8 @@ public class Subject {
         return down(depth - 1) + 1;
     }
 
+    static native float few(byte a, long b, float c, double d);
+
     static int sum(int n) {
         int total = 0;
         for (int i = 0; i < n; i++) total = add(total, i);
@@ -45,6 +47,10 @@ public class Subject {
 
     static void repeat(int n) {
         for (int i = 0; i < n; i++) empty();
+    }
+
+    static void askLibrary(int n) {
+        for (int i = 0; i < n; i++) Runtime.getRuntime().availableProcessors();
     }
 
     static void blockElsewhere() { new Thread(Subject::block).start(); }
