@@ -32,17 +32,28 @@ func LockOrUnmount(t *vm.Thread, fp frames.Frame, r heap.Ref, why Suspension) er
 
 // retryLock goes on with a frame that was suspended for want of a monitor.
 func retryLock(t *vm.Thread, fp frames.Frame, why Suspension) (frames.Frame, vm.Cache, *vm.Label) {
-	r := monitors.MethodLock(t, fp)
+	r := wantedBy(t, fp, why)
 	pc, depth := 0, 0
 	if why != LockingMethod {
 		pc, depth = fp.PC()+1, int(why)-1
-		r = heap.Ref(*fp.Half(frames.Operand(depth)))
 	}
 	forgetQueued(t, t.VM.Monitors.Inflate(r))
 	if err := LockOrUnmount(t, fp, r, why); err != nil {
 		return unwind.Raise(t, fp, err)
 	}
 	return fp, vm.Cache{}, t.VM.Engine.Resume(fp, pc, depth)
+}
+
+// wantedBy returns the object for whose monitor a frame was suspended.
+func wantedBy(t *vm.Thread, fp frames.Frame, why Suspension) heap.Ref {
+	switch why {
+	case waitedOnMonitor:
+		return monitors.FirstArgument(fp)
+	case LockingMethod:
+		return monitors.MethodLock(t, fp)
+	default:
+		return heap.Ref(*fp.Half(frames.Operand(int(why) - 1)))
+	}
 }
 
 // WaitOrUnmount is Object.wait0.

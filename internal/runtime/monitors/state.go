@@ -2,6 +2,7 @@ package monitors
 
 import (
 	"cmp"
+	"iter"
 
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/locks"
@@ -30,7 +31,7 @@ const NoFrame = -1
 
 // StateOf describes the thread itself, or another at a safepoint.
 func StateOf(t, other *vm.Thread) State {
-	state := State{Held: heldBy(t, other), Waits: other.WaitingOn != nil}
+	state := State{Held: HeldIn(t, other.Locks, stacks.Of(other)), Waits: other.WaitingOn != nil}
 	if m := cmp.Or(other.WaitingOn, other.BlockedOn); m != nil {
 		state.Wanted = t.Handle(m.Object)
 		if id := m.Owner(); id != 0 && id != locks.UnmountedOwner {
@@ -40,11 +41,11 @@ func StateOf(t, other *vm.Thread) State {
 	return state
 }
 
-// heldBy deals a thread's lock stack out to its sites, of which several may share an optimized frame.
-func heldBy(t, other *vm.Thread) (held []HeldMonitor) {
-	rest := other.Locks
+// HeldIn deals a lock stack out to its sites, of which several may share an optimized frame.
+func HeldIn(t *vm.Thread, all locks.Stack, sites iter.Seq[stacks.Site]) (held []HeldMonitor) {
+	rest := all
 	depth := 0
-	for site := range stacks.Of(other) {
+	for site := range sites {
 		count := len(rest.Of(site.Frame))
 		if site.Scope != nil {
 			count = min(count, int(site.Scope.Taken))
@@ -55,7 +56,7 @@ func heldBy(t, other *vm.Thread) (held []HeldMonitor) {
 		}
 		depth++
 	}
-	for _, entry := range other.Locks {
+	for _, entry := range all {
 		if entry.Unscoped() {
 			held = append(held, HeldMonitor{t.Handle(entry.Object), NoFrame})
 		}

@@ -79,6 +79,16 @@ func Commands(from options.Origin) []Command {
 			attachOnly: true, run: call.stopAgent,
 		},
 		{
+			Name: "Thread.dump_to_file", Help: "Write each thread's stack to a file, virtual ones too. From JDK 21 on.",
+			Impact: medium,
+			Parameters: []Parameter{
+				{Name: "-format", Kind: text, Help: "plain or json"},
+				{Name: "-overwrite", Kind: boolean, Help: "replace the file if it exists"},
+				{Name: "filepath", Kind: text, Positional: true, Mandatory: true, Help: "%p in it is the process"},
+			},
+			Controls: true, run: call.threadsToFile,
+		},
+		{
 			Name: "Thread.print", Help: "Show each platform thread's stack, and any deadlocks.", Impact: medium,
 			Parameters: []Parameter{
 				{Name: "-l", Kind: boolean, Help: "show who holds the locks of java.util.concurrent"},

@@ -8,12 +8,14 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tosvm/tosvm/internal/memory/alloc"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/monitors"
 	"github.com/tosvm/tosvm/internal/runtime/objects"
 	"github.com/tosvm/tosvm/internal/runtime/stacks"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
+	"github.com/tosvm/tosvm/internal/startup/options"
 )
 
 // threadDump writes in HotSpot's form, which many programs read. It runs at a safepoint.
@@ -25,6 +27,28 @@ type threadDump struct {
 func (c call) threads() error {
 	c.printThreads(c.t, c.out, c.args.on("-l"))
 	return nil
+}
+
+// threadsToFile leaves the work to the library, which knows the virtual threads.
+func (c call) threadsToFile() error {
+	byFormat := map[string]string{"": "dumpThreads", "plain": "dumpThreads", "json": "dumpThreadsToJson"}
+	method := byFormat[c.args["-format"]]
+	switch {
+	case c.jvm.JDK.Feature < 21:
+		return badArgument("Thread.dump_to_file takes JDK 21 or later; use Thread.print")
+	case method == "":
+		return badArgument("The option '-format' takes plain or json, and not '%s'.", c.args["-format"])
+	}
+	path, err := alloc.NewString(c.t, options.WithProcessID(c.args["filepath"]))
+	if err != nil {
+		return err
+	}
+	reply, err := callJava(c.t, "jdk/internal/vm/ThreadDumper", method, "(Ljava/lang/String;Z)[B",
+		path.Value(), java.Bool(c.args.on("-overwrite")))
+	if err == nil {
+		_, err = c.out.Write(objects.Elements[byte](c.t, reply))
+	}
+	return err
 }
 
 func (s *Service) printThreads(t *vm.Thread, out io.Writer, withSynchronizers bool) {

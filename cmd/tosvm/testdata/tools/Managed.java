@@ -56,7 +56,8 @@ public class Managed {
         kept.clear();
         System.gc();
         MemoryPoolMXBean pool = old;
-        show("afterwards", () -> List.of(pool.isUsageThresholdExceeded(), pool.getCollectionUsage().getUsed() < threshold,
+        while (pool.isUsageThresholdExceeded() || pool.isCollectionUsageThresholdExceeded()) Thread.sleep(1);
+        show("afterwards", () -> List.of(pool.getCollectionUsage().getUsed() < threshold,
                 pool.getPeakUsage().getUsed() > threshold));
         pool.resetPeakUsage();
         show("new peak", () -> pool.getPeakUsage().getUsed() < threshold);

@@ -1,5 +1,6 @@
 // Package jdktools holds the natives with which jps, jcmd and their like run on this VM and look into another:
-// the client of the attach mechanism, and the performance counters. The management agent's are here too.
+// the client of the attach mechanism, and the performance counters. Those of the management agent and of
+// the library's thread dumps are here too.
 package jdktools
 
 import (
@@ -27,6 +28,7 @@ func Register(table *registry.Table, h *registry.Host, system *posix.System) {
 	table.Class("sun/tools/attach/VirtualMachineImpl", ts.virtualMachine)
 	table.Class("jdk/internal/perf/Perf", ts.perf)
 	table.Class("jdk/internal/vm/VMSupport", ts.vmSupport)
+	table.Class(snapshotClass, threadSnapshot)
 	table.Class("jdk/internal/agent/FileSystemImpl", func() registry.Methods {
 		return registry.Methods{"isAccessUserOnly0": ts.isPrivate}
 	})

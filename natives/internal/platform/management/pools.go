@@ -101,7 +101,7 @@ func poolsOf(manager string) []string {
 func (m *memory) memoryPool() registry.Methods {
 	methods := registry.Methods{
 		"getUsage0": func(t *vm.Thread, this java.Object) (java.Object, error) {
-			return usageOf(t, nameOf(t, this)).object(t)
+			return report(t, this, usageOf(t, nameOf(t, this)), "usageSensor", "usageThreshold")
 		},
 		"getPeakUsage0": func(t *vm.Thread, this java.Object) (java.Object, error) {
 			name := nameOf(t, this)
@@ -121,7 +121,7 @@ func (m *memory) memoryPool() registry.Methods {
 				return java.Object{}, nil
 			}
 			last, _ := lastCollectionOf(p, t.VM.Heap.Stats())
-			return usageAt(t, name, last.PoolsAfter).object(t)
+			return report(t, this, usageAt(t, name, last.PoolsAfter), "gcSensor", "collectionThreshold")
 		},
 		"getMemoryManagers0": func(t *vm.Thread, this java.Object) (java.Object, error) {
 			name := nameOf(t, this)

@@ -24,6 +24,7 @@ type watchedPool struct {
 	// These are the number of the pool's collections and its usage threshold, when it was last looked at.
 	judged    int
 	threshold int64
+	exceeded  bool
 }
 
 func (m *memory) thresholdMethods() registry.Methods {
@@ -96,14 +97,27 @@ func (w *watchedPool) checkPeak(t *vm.Thread, last heap.Collection) {
 func (w *watchedPool) checkUsage(t *vm.Thread, u usage) error {
 	sensor := objects.GetObject(t, w.bean, "usageSensor")
 	w.threshold = objects.Get(t, w.bean, "usageThreshold").Long()
-	exceeded := w.threshold > 0 && u.used >= w.threshold
-	switch on := objects.Get(t, sensor, "on").Bool(); {
-	case exceeded && !on:
+	before := w.exceeded
+	w.exceeded = w.threshold > 0 && u.used >= w.threshold
+	switch {
+	case w.exceeded && !before:
 		return trigger(t, sensor, u)
-	case !exceeded && on:
+	case !w.exceeded && before:
 		return reset(t, sensor)
 	}
 	return nil
+}
+
+// report describes a pool's usage. If that is below a threshold, its sensor goes off first: the library asks both
+// whether the threshold is exceeded, and the watcher may not have looked yet.
+func report(t *vm.Thread, pool java.Object, u usage, sensorField, thresholdField string) (java.Object, error) {
+	sensor := objects.GetObject(t, pool, sensorField)
+	if objects.Get(t, sensor, "on").Bool() && u.used < objects.Get(t, pool, thresholdField).Long() {
+		if err := reset(t, sensor); err != nil {
+			return java.Object{}, err
+		}
+	}
+	return u.object(t)
 }
 
 // checkCollectionUsage triggers the sensor after each collection that leaves as much as the threshold.
