@@ -16,6 +16,9 @@ const EntryPC = 0xffff
 // MaxSafepoints is the highest number of a safepoint in optimized code.
 const MaxSafepoints = 0xfff0
 
+// MaxVersions is how many versions of one method's optimized code a pc can tell apart.
+const MaxVersions = 1 << (32 - versionShift)
+
 // SetPC records the instruction at which an interpreted frame reaches a safepoint.
 func (f Frame) SetPC(pc uint32) { *(*uint32)(unsafe.Add(f.p, pcAt)) = pc }
 

@@ -321,7 +321,7 @@ func (s *optimizedFrame) mayCatch(class *classes.Class) bool {
 			if h.CatchType == 0 {
 				return true
 			}
-			if caught := linker.ResolvedClass(m.Class, h.CatchType); caught == nil || class.Is(caught) {
+			if caught := linker.ResolvedClass(m.Version(), h.CatchType); caught == nil || class.Is(caught) {
 				return true
 			}
 		}

@@ -32,6 +32,9 @@ func (m *method) setRegisterEntry(entry uintptr) {
 
 // publish points a method's entries at its best code. The caller holds installing.
 func (m *method) publish() {
+	if m.Obsolete() { // its calls are passed on
+		return
+	}
 	if o := m.current.Load(); o != nil {
 		m.MachineEntry.Store(o.Entry)
 		m.setRegisterEntry(o.RegisterEntry)

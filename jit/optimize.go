@@ -69,13 +69,14 @@ type optimizer struct {
 
 // optimizations is a method's part for the optimizing tier.
 type optimizations struct {
-	profile  atomic.Pointer[profile.Profile]
-	versions atomic.Pointer[[]*optimized] // never changed in place
-	current  atomic.Pointer[optimized]
-	queued   atomic.Bool
-	priority atomic.Int32 // times found hot since the last request
-	failures atomic.Int32
-	bailout  atomic.Pointer[string]
+	profile   atomic.Pointer[profile.Profile]
+	versions  atomic.Pointer[[]*optimized] // never changed in place
+	current   atomic.Pointer[optimized]
+	queued    atomic.Bool
+	priority  atomic.Int32 // times found hot since the last request
+	failures  atomic.Int32
+	discarded atomic.Int32 // the versions that a redefinition has ended, which count against no limit
+	bailout   atomic.Pointer[string]
 }
 
 // optimized is one optimization of a method.
@@ -211,7 +212,7 @@ func (e *Engine) translateOptimized(
 	}
 	err = e.withOptimizer(func() error {
 		version := len(m.allVersions())
-		if version >= maxVersions {
+		if version-int(m.discarded.Load()) >= maxVersions {
 			return ssa.Bailout("its speculations have failed too often")
 		}
 		f := e.buildGraph(m, pc, withoutGC)

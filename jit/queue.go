@@ -9,7 +9,10 @@ import (
 
 // queues holds the methods that wait for a compiler. Each compiler has its own, so that a long optimization
 // delays no baseline code.
-type queues struct{ baseline, optimizing queue }
+type queues struct {
+	baseline, optimizing queue
+	serving              sync.RWMutex // held to read during a compilation in the background: see [Engine.Pause]
+}
 
 // queue is the requests for one compiler. A goroutine serves them while there are any.
 type queue struct {
@@ -68,7 +71,9 @@ func (e *Engine) submit(q *queue, r request, pick policy, serve func(request)) {
 		q.running = true
 		q.done.Go(func() {
 			for next, ok := q.take(pick); ok; next, ok = q.take(pick) {
+				e.queues.serving.RLock()
 				timed(next)
+				e.queues.serving.RUnlock()
 			}
 		})
 	}

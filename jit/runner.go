@@ -3,6 +3,7 @@ package jit
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"golang.org/x/sys/cpu"
 
@@ -25,6 +26,8 @@ type runner struct {
 	stubs   *abi.Stubs // set before any code is
 	// afterCall is where a callee that Go runs returns to a caller in machine code.
 	afterCall vm.Label
+	// afterStaleCalls keeps the labels of [runner.afterStaleCall] alive.
+	afterStaleCalls sync.Map
 }
 
 var errProcessor = errors.New("machine code needs an amd64 processor with POPCNT")

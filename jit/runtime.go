@@ -29,6 +29,7 @@ import (
 func callRuntime(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint64) (result uint64, detour bool) {
 	raw.RaceObserve()
 	var err error
+	top, redefinitions := fp, t.VM.Redefinitions
 	switch abi.RuntimeCall(call) {
 	case abi.IsInstance:
 		return java.Bool(objects.IsInstance(t, heap.Ref(a), heap.ClassWord(b))).Bits, false
@@ -73,6 +74,9 @@ func callRuntime(t *vm.Thread, fp frames.Frame, site *abi.Site, a, b, call uint6
 	}
 	if err != nil {
 		t.Detour.Frame, _, t.Detour.Label = unwind.Raise(t, fp, err)
+	} else if t.VM.Redefinitions != redefinitions {
+		t.Detour.Frame, t.Detour.Label = leaveStaleCode(t, top, site, result)
+		return 0, true
 	}
 	return result, err != nil
 }

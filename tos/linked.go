@@ -22,7 +22,7 @@ func (p *Planner) linked(in bytecode.Instruction) bool {
 		p.emit(bytecode.EnsureInit).Class = link.Needs
 	}
 	var getter *classes.Method
-	if link.Op == bytecode.CallDirect && link.Appendix == 0 && !p.Pushed {
+	if link.Op == bytecode.CallDirect && link.Appendix == 0 && !p.Pushed && !p.method.Obsolete() {
 		if field, ok := linker.Getter(link.Method); ok {
 			getter = link.Method
 			link = field

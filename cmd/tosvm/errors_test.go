@@ -33,7 +33,7 @@ func TestBadInput(t *testing.T) {
 		"java --engine=turbo Show":               `unknown engine "turbo".*switch`,
 		"java --engine=threaded,fast=on Show":    `unknown key "fast".*tos, .*super`,
 		"java --engine=threaded,tos=9 Show":      `tos .* not "9"`,
-		"java -javaagent:a.jar Show":             `"-javaagent:a.jar" is refused`,
+		"java -javaagent:a.jar Show":             "cannot read the agent a.jar",
 		"java -agentlib:jdwp=x Show":             `"-agentlib:jdwp=x" is refused`,
 		"java -XX:+UseG2GC Show":                 `unrecognized option "-XX:\+UseG2GC"`,
 		"java -Xlog:gc:absent/log Show":          "cannot open the log.*absent/log",

@@ -154,5 +154,5 @@ func nameOf(m *classes.Method) string { return printable(m.String()) }
 
 // fileOf returns the name of a method's source file.
 func fileOf(m *classes.Method) string {
-	return printable(cmp.Or(m.Class.File.SourceFile(), "Unknown Source"))
+	return printable(cmp.Or(m.File().SourceFile(), "Unknown Source"))
 }

@@ -245,7 +245,7 @@ func (x *stream) newPlace(key placeKey, end frames.Slot) *place {
 	for index, kind := range y.kinds[key.pc] {
 		name := fmt.Sprint("operand ", index-locals)
 		if index < locals {
-			declared := printable(m.Class.File.LocalName(&m.Body().Code, index, key.pc))
+			declared := printable(m.File().LocalName(&m.Body().Code, index, key.pc))
 			name = strings.TrimSpace(fmt.Sprint("local ", index, " ", declared))
 		}
 		// A subroutine may have put a number where a reference was.

@@ -25,7 +25,7 @@ func newSources(sourcePath string, subject Subject) *sources {
 func (s *sources) line(m *classes.Method, number int) string {
 	lines, known := s.files[m.Class]
 	if !known {
-		lines = s.read(path.Join(path.Dir(m.Class.Name), m.Class.File.SourceFile()))
+		lines = s.read(path.Join(path.Dir(m.Class.Name), m.File().SourceFile()))
 		s.files[m.Class] = lines
 	}
 	if number < 1 || number > len(lines) {

@@ -71,7 +71,7 @@ func (r *recorder) frame(t *vm.Thread, fp frames.Frame, pc int, end frames.Slot,
 	}
 	for index, kind := range kinds[:locals] {
 		slot := Slot{Position: r.position(fp, m.Local(index)), Name: fmt.Sprint("l", index)}
-		name, descriptor := m.Class.File.LocalVariable(&m.Body().Code, index, pc)
+		name, descriptor := m.File().LocalVariable(&m.Body().Code, index, pc)
 		if name != "" && typeNames[kind] != "" {
 			slot.Name += " " + printable(name)
 		}

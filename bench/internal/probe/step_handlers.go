@@ -57,7 +57,7 @@ func searchNotes(m *classes.Method, pc int, thrown *classes.Class) func() []Note
 
 // catchType returns the class that an entry catches, if that has been resolved.
 func catchType(m *classes.Method, h classfile.Handler) *classes.Class {
-	if resolved := m.Class.Constant(h.CatchType).Load(); resolved != nil {
+	if resolved := m.Version().Constant(h.CatchType).Load(); resolved != nil {
 		return resolved.Class
 	}
 	return nil

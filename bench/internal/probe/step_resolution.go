@@ -39,7 +39,7 @@ func (r *recorder) use(m *classes.Method, in bytecode.Instruction) (first bool) 
 // resolutionOf returns what an instruction's constant has been resolved to so far, or nil. It resolves nothing.
 func resolutionOf(m *classes.Method, in bytecode.Instruction) *classes.Resolution {
 	if in.Op != bytecode.Invokedynamic {
-		return m.Class.Constant(uint16(in.Index)).Load()
+		return m.Version().Constant(uint16(in.Index)).Load()
 	}
 	return m.CallSite(in.PC).Load()
 }

@@ -57,7 +57,10 @@ func (c *Cold) Enter(m *classes.Method) vm.Op {
 }
 
 func (c *Cold) handOver(m *classes.Method, r *record) {
-	vm.EntryLabel(m).Set(c.above.Enter(m))
+	entry := c.above.Enter(m)
+	if !m.Obsolete() {
+		vm.EntryLabel(m).Set(entry)
+	}
 	r.cold.Store(false)
 }
 

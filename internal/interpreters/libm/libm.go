@@ -26,7 +26,7 @@ type Engine struct {
 // Enter implements [vm.Engine]. Only the boot class loader and the platform's can define a class in java.lang.
 func (e Engine) Enter(m *classes.Method) vm.Op {
 	inMath := m.Class.Name == "java/lang/Math" || m.Class.Name == "java/lang/StrictMath"
-	if !inMath || e.InMachineCode && m.Name != "pow" && m.Name != "fma" {
+	if !inMath || !m.MayBeIntrinsic() || e.InMachineCode && m.Name != "pow" && m.Name != "fma" {
 		return e.Engine.Enter(m)
 	}
 	first := m.Local(0)

@@ -86,39 +86,56 @@ func (x *trace) link(s *tos.Step, _ vm.Op) vm.Op {
 
 func (x *trace) ensureInit(s *tos.Step, next vm.Op) vm.Op {
 	class := s.Class
-	pc := uint32(s.At.PC)
+	at := s.At
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 		if !t.Initializes(class) {
-			t.SaveFrame(fp, pc)
+			redefinitions := t.VM.Redefinitions
+			t.SaveFrame(fp, uint32(at.PC))
 			if err := loaders.Initialize(t, class); err != nil {
 				return unwind.Raise(t, fp, err)
 			}
 			x.forget()
+			if t.VM.Redefinitions != redefinitions {
+				return x.leave(fp, at)
+			}
 		}
 		return next(fp, cache, t)
 	}
 }
 
-func (*trace) lockMethod(_ *tos.Step, next vm.Op) vm.Op {
+func (x *trace) lockMethod(_ *tos.Step, next vm.Op) vm.Op {
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
+		redefinitions := t.VM.Redefinitions
 		if err := slowpath.LockMethod(t, fp); err != nil {
 			return unwind.Raise(t, fp, err)
 		}
+		if t.VM.Redefinitions != redefinitions {
+			return x.leave(fp, tos.Point{})
+		}
 		return next(fp, cache, t)
 	}
 }
 
-func (*trace) perform(s *tos.Step, next vm.Op) vm.Op {
-	at := s.At
+// leave goes on in another trace, since the rest of this one may have inlined what has just been redefined.
+func (x *trace) leave(fp frames.Frame, at tos.Point) (frames.Frame, vm.Cache, *vm.Label) {
+	return fp, vm.Cache{}, x.method.labelAt(tos.Point{PC: at.PC, Depth: at.Depth, Arrival: tos.Jumping})
+}
+
+func (x *trace) perform(s *tos.Step, next vm.Op) vm.Op {
+	at, after := s.At, s.To
 	first := s.Arguments
 	locks := s.Op == bytecode.Monitorenter
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 		r := heap.Ref(*fp.Half(first))
 		locked := locks && r != 0 && monitors.TryLock(t, fp, r)
 		if !locked {
+			redefinitions := t.VM.Redefinitions
 			t.SaveFrame(fp, uint32(at.PC))
 			if _, err := slowpath.Execute(t, fp, int(at.Depth)); err != nil {
 				return unwind.Raise(t, fp, err)
+			}
+			if t.VM.Redefinitions != redefinitions {
+				return x.leave(fp, after)
 			}
 		}
 		return next(fp, cache, t)

@@ -147,8 +147,28 @@ func (m *method) labelAt(at tos.Point) *vm.Label {
 	return known.label
 }
 
-// forget makes the trace be decoded when it is next reached.
-func (x *trace) forget() { x.label.Set(x.decodeAndRun) }
+// Relink has all the traces of a method decoded again, at a safepoint.
+func (e *Engine) Relink(m *classes.Method) {
+	if !Runs(m) {
+		return
+	}
+	record := e.methodFor(m)
+	record.mu.Lock()
+	defer record.mu.Unlock()
+	for _, x := range record.traces {
+		x.forget()
+	}
+	if e.options.Above == nil && !m.Obsolete() {
+		vm.EntryLabel(m).Set(e.Enter(m))
+	}
+}
+
+// forget makes the trace be decoded when it is next reached. An obsolete method's entry is no longer its own.
+func (x *trace) forget() {
+	if x.label == &x.own || !x.method.Obsolete() {
+		x.label.Set(x.decodeAndRun)
+	}
+}
 
 func (x *trace) decodeAndRun(fp frames.Frame, cache vm.Cache, _ *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 	pool := &x.method.engine.decoders

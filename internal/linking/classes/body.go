@@ -58,17 +58,17 @@ func (m *Method) newBody() *Body {
 	}
 	b.Arguments = string(kinds)
 	b.ArgSlots = bytecode.Slots(b.Arguments)
-	b.Code, _ = m.Class.File.Code(m.Member)
+	b.Code, _ = m.File().Code(m.Member)
 	if len(b.Bytes) == 0 {
 		b.MaxLocals = b.ArgSlots
 	}
 	b.Locks = b.Locks || uses(b.Bytes, bytecode.Monitorenter)
 	b.Subroutines = uses(b.Bytes, bytecode.Jsr) || uses(b.Bytes, bytecode.JsrW)
 	b.Hidden = m.Class.Hidden || m.HasAnnotation("Ljdk/internal/vm/annotation/Hidden;")
-	if result := classfile.Result(m.Descriptor); b.Result == bytecode.Int && result != "I" && !m.Class.Trusted {
+	if result := classfile.Result(m.Descriptor); b.Result == bytecode.Int && result != "I" && !m.version.Trusted {
 		b.Narrows = result[0]
 	}
-	if m.Class.Loader == m.Class.Registry.Boot && m.original == nil {
+	if m.MayBeIntrinsic() && !m.copied {
 		b.Intrinsic = intrinsic.Find(m.Class.Name, m.Name, m.Descriptor).Instruction
 	}
 	m.body.CompareAndSwap(nil, b)

@@ -16,7 +16,7 @@ type Class struct {
 	// ends in "+" and a suffix, where Class.getName shows a slash.
 	Name       string
 	Flags      classfile.Flags
-	File       *classfile.File // nil for arrays and primitives
+	File       *classfile.File // that of the first [Version]; nil for arrays and primitives
 	Source     string          // where the class file came from
 	Primitive  byte            // a primitive type's descriptor, else 0
 	Component  *Class          // of an array class
@@ -29,7 +29,7 @@ type Class struct {
 	Loader     *Loader
 	Module     *Module
 	Hidden     bool
-	Trusted    bool   // the JDK's or the VM's own, so not verified
+	Trusted    bool   // the JDK's or the VM's own, even if an agent has changed it
 	Privileged bool   // exempt from access checks
 	SiteHost   *Class // what a generated class means by its host's name
 	// Domain is the protection domain, and Signers the signers, where the
@@ -49,6 +49,9 @@ type Class struct {
 	methodsByName  map[memberKey]*Method // only for classes with very many methods
 	fieldsByName   map[memberKey]*Field  // likewise
 
+	first  Version
+	latest atomic.Pointer[Version] // set by a redefinition
+
 	Lifecycle Lifecycle
 	Arena     *heap.Arena
 	weight    int // what it counts for in the decision to unload
@@ -57,7 +60,6 @@ type Class struct {
 	modifiers    atomic.Uint32 // with a bit above them, once they are known
 	arrayClass   atomic.Pointer[Class]
 	nestHost     atomic.Pointer[Class]
-	resolutions  []ResolutionSlot // by constant pool index
 	scanFinals   sync.Once
 	resetsFinals bool
 
@@ -65,6 +67,7 @@ type Class struct {
 	selectors   map[Call]*Selector
 	polymorphic map[memberKey]*Method
 	registering []*Method // copies of constructors: see [Registering]
+	added       *addedConstants
 }
 
 type memberKey struct{ name, descriptor string }
@@ -188,10 +191,17 @@ func (c *Class) AllocatesInline() bool {
 	return concrete && c.Initialized() && c != c.Registry.Known.Class
 }
 
-// AppendMethods appends the methods that the class declares, and the copies of its constructors.
+// AppendMethods appends the methods of the class in all its versions, and the copies of its constructors.
 func (c *Class) AppendMethods(list []*Method) []*Method {
 	for i := range c.Methods {
 		list = append(list, &c.Methods[i])
+	}
+	for v := c.Latest(); v != c.First(); v = v.previous {
+		for i := range v.methods {
+			if c.Methods[i].hasCode() {
+				list = append(list, &v.methods[i])
+			}
+		}
 	}
 	return append(list, c.registering...)
 }

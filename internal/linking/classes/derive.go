@@ -21,22 +21,29 @@ type Origin struct {
 	Source string
 	Hidden bool
 	Host   *Class // set for a class that the VM generated for a call site in host
+	// Base is the file from which a retransformation starts.
+	Base []byte
+	// Changed says that the file stands for another: an agent has transformed it, or it patches a module.
+	Changed bool
+	// Appended says that the boot loader found the file outside its modules.
+	Appended bool
 }
 
 // Derive makes a class from a class file (JVMS 5.3.5). The class has no supertypes and no layout yet.
 func Derive(o Origin, limits classfile.Limits) (*Class, error) {
 	l := o.Loader
 	r := l.Registry
-	privileged := l == r.Boot && !o.Hidden || l.reflective || o.Host != nil
-	trusted := privileged || l == r.Boot || fromImage(o)
-	file, err := parse(o.Bytes, trusted, limits)
+	trusted := l == r.Boot && !o.Appended || l.reflective || o.Host != nil || fromImage(o)
+	unchecked := trusted && !o.Changed || l.reflective
+	privileged := unchecked && (l == r.Boot && !o.Hidden || l.reflective || o.Host != nil)
+	file, err := parse(o.Bytes, unchecked, limits)
 	if err != nil {
 		return nil, err
 	}
 	if o.Name != "" && o.Name != file.Name && !o.Hidden {
 		return nil, java.Errorf(java.NoClassDefFoundError, "%s (wrong name: %s)", o.Name, file.Name)
 	}
-	if strings.HasPrefix(file.Name, "java/") && !trusted && !l.platform {
+	if strings.HasPrefix(file.Name, "java/") && !trusted && !l.platform && l != r.Boot {
 		prohibited := java.Dotted(java.PackageOf(file.Name))
 		return nil, java.Errorf("java/lang/SecurityException", "Prohibited package name: %s", prohibited)
 	}
@@ -44,12 +51,16 @@ func Derive(o Origin, limits classfile.Limits) (*Class, error) {
 	if o.Hidden {
 		name = fmt.Sprintf("%s+0x%016x", cmp.Or(o.Name, name), r.hiddenClasses.Add(1))
 	}
-	return &Class{
+	c := &Class{
 		Name: name, Flags: file.Flags, File: file, Source: o.Source,
 		Registry: r, Loader: l, Module: l.ModuleOf(java.PackageOf(name)),
 		Hidden: o.Hidden, Trusted: trusted, Privileged: privileged, SiteHost: o.Host,
 		Arena: o.Arena, weight: weightOf(o.Bytes),
-	}, nil
+	}
+	c.first = Version{
+		Class: c, File: file, Trusted: unchecked, base: o.Base, resolutions: make([]ResolutionSlot, file.Pool.Len()),
+	}
+	return c, nil
 }
 
 // fromImage reports whether a class file comes from one of the JDK's own modules.

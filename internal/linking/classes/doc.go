@@ -6,6 +6,7 @@
 //   - [Registry.Add] lists it, under the loader constraints (constraints.go).
 //   - Its [Lifecycle] says when it has been linked and initialised.
 //   - [Registry.ForgetUnloaded] drops it once a collection has found it dead (unload.go).
+//   - [Class.Redefine] gives it another [Version] (version.go).
 //
 // Package linker finds members with lookup.go, and keeps each [Resolution] here. A call selects its method with
 // select.go. Each engine keeps a [Record] of a method, and machine.go has the offsets that machine code reads.

@@ -18,22 +18,24 @@ func ConstructorFor(class *Class, m *Method) *Method {
 // Registering returns the form of a constructor that is right for an instance of any subclass.
 // Any other method is returned as it is.
 func Registering(m *Method) *Method {
+	m = m.Current()
 	c := m.Class
-	if m.Name != classfile.ConstructorName || c.HasFinalizer || m.original != nil {
+	if m.Name != classfile.ConstructorName || c.HasFinalizer || m.copied {
 		return m
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, known := range c.registering {
-		if known.original == m {
+		if known.Declared() == m {
 			return known
 		}
 	}
-	twin := &Method{original: m}
+	twin := &Method{copied: true}
 	if c.Super != nil {
-		twin.setUp(c, m.Member)
+		twin.setUp(m.version, m.Slot(), m.Member)
 	} else {
-		twin.setUp(c, &classfile.Member{Flags: m.Flags | classfile.Native, Name: m.Name, Descriptor: m.Descriptor})
+		native := &classfile.Member{Flags: m.Flags | classfile.Native, Name: m.Name, Descriptor: m.Descriptor}
+		twin.setUp(m.version, m.Slot(), native)
 	}
 	c.registering = append(c.registering, twin)
 	return twin
@@ -41,8 +43,8 @@ func Registering(m *Method) *Method {
 
 // Declared returns the method that its class declares, of which m may be a copy.
 func (m *Method) Declared() *Method {
-	if m.original != nil {
-		return m.original
+	if m.copied {
+		return &m.version.methods[m.slot]
 	}
 	return m
 }
@@ -54,7 +56,7 @@ func CalledConstructor(caller, target *Method) *Method {
 	// Deserialization's accessors make an instance of one class with the constructor of a superclass.
 	deserializes := c.Loader.reflective &&
 		c.Super.Name == "jdk/internal/reflect/SerializationConstructorAccessorImpl"
-	if chained && (c.HasFinalizer || caller.original != nil) || deserializes {
+	if chained && (c.HasFinalizer || caller.copied) || deserializes {
 		return Registering(target)
 	}
 	return target

@@ -35,12 +35,13 @@ func (c *Class) LayOut() error {
 
 func makeMethods(c *Class) {
 	c.Methods = make([]Method, len(c.File.Methods))
+	c.first.methods = c.Methods
 	if len(c.Methods) >= manyMembers {
 		c.methodsByName = make(map[memberKey]*Method, len(c.Methods))
 	}
 	for i := range c.Methods {
 		m := &c.Methods[i]
-		m.setUp(c, memberToRun(c, &c.File.Methods[i]))
+		m.setUp(c.First(), i, memberToRun(c, &c.File.Methods[i]))
 		if c.methodsByName != nil {
 			c.methodsByName[memberKey{m.Name, m.Descriptor}] = m
 		}
@@ -175,13 +176,7 @@ func newBlock(c *Class, refs []uint32) (*heap.Block, error) {
 	if depth, ok := c.DisplayDepth(); ok {
 		b.Display[depth] = c.Word
 	}
-	for i, m := range c.VTable {
-		entry := h.Field64(0, uintptr(c.Word)+heap.BlockVTable+uintptr(i)*8)
-		raw.PointerIn[Method](entry).Store(m)
-	}
-	if c.File != nil {
-		c.resolutions = make([]ResolutionSlot, c.File.Pool.Len())
-	}
+	c.writeVTable()
 	return b, nil
 }
 

@@ -68,14 +68,22 @@ func (l *Loader) Loaded(name string) *Class {
 	return l.classes[name]
 }
 
-// LoadedPackages returns the packages in which the loader has defined a class, with their modules.
-func (l *Loader) LoadedPackages() map[string]*Module {
+// Classes returns the classes that the loader has defined or initiated.
+func (l *Loader) Classes() []*Class {
 	l.Registry.mu.Lock()
 	defer l.Registry.mu.Unlock()
-	packages := map[string]*Module{}
-	for c := range maps.Values(l.classes) {
-		if c.Loader == l {
-			packages[c.Package()] = c.Module
+	return slices.Collect(maps.Values(l.classes))
+}
+
+// BootPackages returns the packages in which the boot loader has found a class, with where that was.
+// One that came from nowhere, such as a proxy's, is left out.
+func (r *Registry) BootPackages() map[string]string {
+	packages := map[string]string{}
+	for _, c := range r.Boot.Classes() {
+		if c.Module.Location != "" {
+			packages[c.Package()] = c.Module.Location
+		} else if !c.Trusted {
+			packages[c.Package()] = c.Source
 		}
 	}
 	return packages

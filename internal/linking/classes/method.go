@@ -29,22 +29,31 @@ type Method struct {
 	Class *Class
 	body  atomic.Pointer[Body]
 
-	original    *Method // set in a copy of a constructor: see [Registering]
-	polymorphic bool    // made for one descriptor of a signature-polymorphic method
+	version     *Version
+	slot        uint16
+	copied      bool // from a constructor: see [Registering]
+	polymorphic bool // made for one descriptor of a signature-polymorphic method
 	// Stream is the offset in the heap of the instructions for an interpreter in machine code.
 	Stream atomic.Uint32
 	// StrategyEntry is where a strategy's loop starts the method, if it may enter that directly.
 	StrategyEntry unsafe.Pointer
 }
 
-func (m *Method) setUp(c *Class, member *classfile.Member) {
+func (m *Method) setUp(v *Version, slot int, member *classfile.Member) {
 	m.Member = member
-	m.Class = c
+	m.Class = v.Class
+	m.version = v
+	m.slot = uint16(slot)
 	m.VIndex = -1
 	m.Span = -frames.Local(0, m.maxLocals())
-	m.Entry = c.Registry.FirstEntry
-	m.MachineEntry.Store(c.Registry.FirstMachineEntry)
-	m.RegisterEntry.Store(c.Registry.FirstRegisterEntry)
+	m.resetEntries()
+}
+
+func (m *Method) resetEntries() {
+	r := m.Class.Registry
+	m.Entry = r.FirstEntry
+	m.MachineEntry.Store(r.FirstMachineEntry)
+	m.RegisterEntry.Store(r.FirstRegisterEntry)
 }
 
 // maxLocals does without the Body, which most methods never need.
@@ -80,20 +89,23 @@ func (m *Method) Signature() string { return java.Signature(m.Class.JavaName(), 
 // Local returns the slot of one of the method's locals.
 func (m *Method) Local(index int) frames.Slot { return frames.Operand(index) - m.Span }
 
+// File returns the class file that has the method's code and attributes.
+func (m *Method) File() *classfile.File { return m.version.File }
+
 // Pool returns the method's constant pool.
-func (m *Method) Pool() *classfile.Pool { return &m.Class.File.Pool }
+func (m *Method) Pool() *classfile.Pool { return &m.version.File.Pool }
 
 // Line returns the source line of a pc: -1 if it is unknown, -2 in a native method.
 func (m *Method) Line(pc int) int {
 	if m.IsNative() {
 		return -2
 	}
-	return m.Class.File.Line(&m.Body().Code, pc)
+	return m.File().Line(&m.Body().Code, pc)
 }
 
 // HasAnnotation reports whether a method of the JDK carries an annotation that the VM heeds.
 func (m *Method) HasAnnotation(descriptor string) bool {
-	return m.Class.Trusted && m.Class.File.HasAnnotation(m.Attributes, descriptor)
+	return m.Class.Trusted && m.File().HasAnnotation(m.Attributes, descriptor)
 }
 
 // IgnoredByCallerWalk reports whether a method is a part of a reflective call or of a method handle, and so nobody's

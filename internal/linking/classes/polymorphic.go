@@ -39,7 +39,7 @@ func (m *Method) instanceFor(descriptor string) *Method {
 	}
 	flags := m.Flags&^classfile.Varargs | classfile.Synthetic
 	instance := &Method{polymorphic: true}
-	instance.setUp(c, &classfile.Member{Flags: flags, Name: m.Name, Descriptor: descriptor})
+	instance.setUp(m.version, m.Slot(), &classfile.Member{Flags: flags, Name: m.Name, Descriptor: descriptor})
 	instance.Body().Hidden = true
 	if c.polymorphic == nil {
 		c.polymorphic = map[memberKey]*Method{}

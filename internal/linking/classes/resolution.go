@@ -25,9 +25,6 @@ func (s *ResolutionSlot) Load() *Resolution { return s.first.Load() }
 // Offer sets the outcome, and reports whether it was the first.
 func (s *ResolutionSlot) Offer(r Resolution) bool { return s.first.CompareAndSwap(nil, &r) }
 
-// Constant returns the slot of an entry of the class's constant pool.
-func (c *Class) Constant(index uint16) *ResolutionSlot { return &c.resolutions[index] }
-
 // CallSite returns the slot of the invokedynamic at a pc. The copies of a constructor share theirs.
 func (m *Method) CallSite(pc int) *ResolutionSlot {
 	sites := &m.Declared().Body().sites

@@ -113,9 +113,13 @@ func (m *Method) OwnSelector() *Selector {
 func (s *Selector) For(c *Class) (*Method, error) {
 	switch implements := c.Is(s.Interface); {
 	case implements && s.Special:
-		return s.Method, nil
+		return s.Method.Current(), nil
 	case implements:
-		return c.Select(s.Method)
+		m, err := c.Select(s.Method)
+		if err != nil {
+			return nil, err
+		}
+		return m.Current(), nil
 	case s.Special:
 		return nil, java.Errorf(java.IllegalAccessError,
 			"Receiver class %s must be the current class or a subtype of interface %s", c, s.Interface)

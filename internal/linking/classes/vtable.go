@@ -70,7 +70,7 @@ func (c *Class) Overrides() iter.Seq2[*Method, *Method] {
 			return
 		}
 		for i, old := range c.Super.VTable {
-			if own := c.VTable[i]; own != old && !yield(old, own) {
+			if old, own := old.Current(), c.VTable[i].Current(); own != old && !yield(old, own) {
 				return
 			}
 		}
@@ -81,6 +81,7 @@ func (c *Class) Overrides() iter.Seq2[*Method, *Method] {
 const (
 	overridden   = 1 << iota
 	assumedFinal // optimized code depends on its having no override
+	obsolete     // see [Method.Obsolete]
 )
 
 // Overridden reports whether a loaded class overrides the method.
@@ -94,4 +95,4 @@ func (m *Method) AddDependency() bool { return m.hierarchy.Or(assumedFinal)&over
 func (m *Method) MarkOverridden() bool { return m.hierarchy.Or(overridden)&assumedFinal != 0 }
 
 // DropDependencies follows once the optimizer has heard of an override.
-func (m *Method) DropDependencies() { m.hierarchy.Store(overridden) }
+func (m *Method) DropDependencies() { m.hierarchy.And(^uint32(assumedFinal)) }

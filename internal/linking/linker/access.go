@@ -89,7 +89,7 @@ func NestHost(t *vm.Thread, c *classes.Class) (*classes.Class, error) {
 	}
 	host := c
 	if c.File != nil && !c.Hidden && c.File.NestHost() != 0 {
-		claimed, err := ResolveClass(t, c, c.File.NestHost())
+		claimed, err := ResolveClass(t, c.First(), c.File.NestHost())
 		switch {
 		case err != nil && !exceptions.Threw(t, err, java.LinkageError):
 			return nil, err

@@ -11,7 +11,7 @@ import (
 )
 
 // Constant returns a loadable constant of a class as an object; a number is boxed.
-func Constant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, error) {
+func Constant(t *vm.Thread, c *classes.Version, index uint16) (java.Object, error) {
 	pool := &c.File.Pool
 	if tag := pool.Tag(index); classfile.TagInteger <= tag && tag <= classfile.TagDouble {
 		return reflection.Box(t, "IFJD"[tag-classfile.TagInteger], java.Value{Bits: pool.Bits(index)})
@@ -28,7 +28,7 @@ func Constant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, error)
 }
 
 // resolveConstant resolves a loadable constant other than a number.
-func resolveConstant(t *vm.Thread, c *classes.Class, index uint16) (*classes.Resolution, error) {
+func resolveConstant(t *vm.Thread, c *classes.Version, index uint16) (*classes.Resolution, error) {
 	pool := &c.File.Pool
 	if pool.Tag(index) == classfile.TagClass {
 		class, err := ResolveClass(t, c, index)
@@ -37,14 +37,14 @@ func resolveConstant(t *vm.Thread, c *classes.Class, index uint16) (*classes.Res
 		}
 		return &classes.Resolution{Root: class.MirrorRoot}, nil
 	}
-	return once(t, c, c.Constant(index), func() (r classes.Resolution, err error) {
+	return once(t, c.Class, c.Constant(index), func() (r classes.Resolution, err error) {
 		defer t.Release(t.Mark())
 		var o java.Object
 		switch pool.Tag(index) {
 		case classfile.TagString:
 			o, err = alloc.Intern(t, pool.StringValue(index))
 		case classfile.TagMethodType:
-			o, err = MethodType(t, c, pool.MethodType(index))
+			o, err = MethodType(t, c.Class, pool.MethodType(index))
 		case classfile.TagMethodHandle:
 			o, err = handleConstant(t, c, index)
 		default:
@@ -60,7 +60,7 @@ func resolveConstant(t *vm.Thread, c *classes.Class, index uint16) (*classes.Res
 	})
 }
 
-func handleConstant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, error) {
+func handleConstant(t *vm.Thread, c *classes.Version, index uint16) (java.Object, error) {
 	pool := &c.File.Pool
 	kind, member := pool.MethodHandle(index)
 	classIndex, name, descriptor := pool.Member(member)
@@ -79,7 +79,7 @@ func handleConstant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, 
 	if err != nil {
 		return java.Object{}, err
 	}
-	memberType, err := typeOf(t, c, descriptor)
+	memberType, err := typeOf(t, c.Class, descriptor)
 	if err != nil {
 		return java.Object{}, err
 	}
@@ -87,7 +87,7 @@ func handleConstant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, 
 	if tag == classfile.TagFieldref {
 		_, err = holder.LookupField(name, descriptor)
 	} else if holder.PolymorphicMethod(name, descriptor) == nil {
-		_, err = ResolveCall(t, c, holder, name, descriptor, kind)
+		_, err = ResolveCall(t, c.Class, holder, name, descriptor, kind)
 	}
 	if err != nil {
 		return java.Object{}, err
@@ -96,7 +96,7 @@ func handleConstant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, 
 		c.Mirror().Value(), java.Int(int32(kind)), holder.Mirror().Value(), javaName.Value(), memberType.Value())
 }
 
-func dynamicConstant(t *vm.Thread, c *classes.Class, index uint16) (java.Object, error) {
+func dynamicConstant(t *vm.Thread, c *classes.Version, index uint16) (java.Object, error) {
 	args, err := bootstrapArguments(t, c, index)
 	if err != nil {
 		return java.Object{}, bootstrapFailure(t, err)

@@ -43,7 +43,7 @@ func Getter(m *classes.Method) (Link, bool) {
 
 // eagerOperand is the eager form of resolveOperand.
 func eagerOperand(m *classes.Method, in bytecode.Instruction) (classes.Resolution, bool) {
-	c := m.Class
+	c := m.Version()
 	index := uint16(in.Index)
 	switch operandOf(c, in) {
 	case noOperand:
@@ -66,13 +66,13 @@ func eagerOperand(m *classes.Method, in bytecode.Instruction) (classes.Resolutio
 }
 
 // ResolvedClass returns the class that a constant resolves to eagerly, or nil.
-func ResolvedClass(c *classes.Class, index uint16) *classes.Class {
+func ResolvedClass(c *classes.Version, index uint16) *classes.Class {
 	r, _ := eagerly(c.Constant(index), func() (classes.Resolution, bool) {
 		if own := ownClass(c, index); own != nil {
 			return classes.Resolution{Class: own}, true
 		}
 		target := loadedClass(c.Loader, c.File.Pool.ClassName(index))
-		usable := target != nil && !loaders.NeedsPackageCheck(c.Loader, c, target) && c.CanAccess(target)
+		usable := target != nil && !loaders.NeedsPackageCheck(c.Loader, c.Class, target) && c.CanAccess(target)
 		return classes.Resolution{Class: target}, usable
 	})
 	return r.Class
@@ -99,10 +99,10 @@ func loadedClass(l *classes.Loader, name string) *classes.Class {
 	return component.KnownArray()
 }
 
-func eagerMember(from *classes.Class, index uint16) (classes.Resolution, bool) {
-	pool := &from.File.Pool
+func eagerMember(version *classes.Version, index uint16) (classes.Resolution, bool) {
+	from, pool := version.Class, &version.File.Pool
 	classIndex, name, descriptor := pool.Member(index)
-	via := ResolvedClass(from, classIndex)
+	via := ResolvedClass(version, classIndex)
 	if via == nil {
 		return classes.Resolution{}, false
 	}

@@ -15,7 +15,7 @@ import (
 
 // spinSite links a lambda or a concatenation through a class of the VM's making.
 // It returns nil for a site that must take the library's route.
-func spinSite(t *vm.Thread, host *classes.Class, index uint16) (*classes.Method, error) {
+func spinSite(t *vm.Thread, host *classes.Version, index uint16) (*classes.Method, error) {
 	name := strings.ReplaceAll(host.Name, "+", "_") + "$$Lambda"
 	if t.VM.Release.NumbersLambdas {
 		name += "$" + strconv.Itoa(t.VM.NextLambdaNumber())
@@ -29,13 +29,13 @@ func spinSite(t *vm.Thread, host *classes.Class, index uint16) (*classes.Method,
 			return nil, err
 		}
 	}
-	nest, err := NestHost(t, host)
+	nest, err := NestHost(t, host.Class)
 	if err != nil {
 		return nil, err
 	}
 	c, err := loaders.Define(t, loaders.Definition{
 		Loader: host.Loader, Bytes: site.Class, Source: host.JavaName(), Domain: host.Domain,
-		Hidden: true, NestHost: nest, Host: host,
+		Hidden: true, NestHost: nest, Host: host.Class,
 	})
 	if err != nil {
 		return nil, leaveToLibrary(t, err)
@@ -51,7 +51,7 @@ func spinSite(t *vm.Thread, host *classes.Class, index uint16) (*classes.Method,
 }
 
 // admitLambda makes the checks that spin leaves to the VM.
-func admitLambda(t *vm.Thread, host *classes.Class, index uint16, site spin.Site) (bool, error) {
+func admitLambda(t *vm.Thread, host *classes.Version, index uint16, site spin.Site) (bool, error) {
 	r, err := resolveMember(t, host, site.Target)
 	if err != nil || r.Class == nil {
 		return false, leaveToLibrary(t, err)
@@ -62,7 +62,7 @@ func admitLambda(t *vm.Thread, host *classes.Class, index uint16, site spin.Site
 		return false, nil
 	}
 	_, _, descriptor := host.File.Pool.Dynamic(index)
-	if _, err := typeMirror(t, host, classfile.Result(descriptor)); err != nil {
+	if _, err := typeMirror(t, host.Class, classfile.Result(descriptor)); err != nil {
 		return false, leaveToLibrary(t, err)
 	}
 	for _, assumed := range site.Assumes {

@@ -69,7 +69,7 @@ const (
 	constantOperand // a loadable constant other than a number or a class
 )
 
-func operandOf(c *classes.Class, in bytecode.Instruction) operand {
+func operandOf(c *classes.Version, in bytecode.Instruction) operand {
 	switch in.Op {
 	case bytecode.Ldc, bytecode.LdcW, bytecode.Ldc2W:
 		switch c.File.Pool.Tag(uint16(in.Index)) {
@@ -97,21 +97,21 @@ func resolveOperand(t *vm.Thread, m *classes.Method, in bytecode.Instruction) (c
 	index := uint16(in.Index)
 	var r *classes.Resolution
 	var err error
-	switch sort := operandOf(m.Class, in); sort {
+	switch sort := operandOf(m.Version(), in); sort {
 	case noOperand:
 		return classes.Resolution{}, nil
 	case classOperand, arrayOperand:
-		class, err := ResolveClass(t, m.Class, index)
+		class, err := ResolveClass(t, m.Version(), index)
 		if err == nil && sort == arrayOperand {
 			class, err = loaders.ArrayOf(t, class)
 		}
 		return classes.Resolution{Class: class}, err
 	case memberOperand:
-		r, err = resolveMember(t, m.Class, index)
+		r, err = resolveMember(t, m.Version(), index)
 	case siteOperand:
 		r, err = resolveSite(t, m, in)
 	case constantOperand:
-		r, err = resolveConstant(t, m.Class, index)
+		r, err = resolveConstant(t, m.Version(), index)
 	}
 	if err != nil {
 		return classes.Resolution{}, err

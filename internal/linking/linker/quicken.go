@@ -14,13 +14,13 @@ import (
 func linkOf(m *classes.Method, in bytecode.Instruction, r classes.Resolution) (link Link, err error) {
 	switch in.Op {
 	case bytecode.Ldc, bytecode.LdcW, bytecode.Ldc2W:
-		link = linkConstant(m.Class, in, r)
+		link = linkConstant(m.Version(), in, r)
 	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
 		link, err = linkField(m, in, r)
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
 		link, err = linkCall(m, in, r)
 	case bytecode.Invokedynamic:
-		link = Link{Op: bytecode.CallStatic, Method: r.Method, Appendix: r.Root}
+		link = Link{Op: bytecode.CallStatic, Method: r.Method.Current(), Appendix: r.Root}
 	case bytecode.Newarray:
 		c := m.Class.Registry.Known.Arrays[in.Value-4]
 		link = Link{Op: bytecode.NewArray, Value: uint64(c.Word), Class: c}
@@ -33,7 +33,7 @@ func linkOf(m *classes.Method, in bytecode.Instruction, r classes.Resolution) (l
 	return link, err
 }
 
-func linkConstant(c *classes.Class, in bytecode.Instruction, r classes.Resolution) Link {
+func linkConstant(c *classes.Version, in bytecode.Instruction, r classes.Resolution) Link {
 	switch operandOf(c, in) {
 	case noOperand:
 		r.Bits = c.File.Pool.Bits(uint16(in.Index))
@@ -119,7 +119,7 @@ func checkFinalUpdate(m *classes.Method, via *classes.Class, f *classes.Field) e
 		return nil
 	case f.Class != m.Class:
 		from = fmt.Sprintf("class (%s) than the field's declaring class", m.Class)
-	case m.Name != setter && m.Class.File.Major >= 53:
+	case m.Name != setter && m.File().Major >= 53:
 		from = fmt.Sprintf("method (%s) than the initializer method %s ", m.Name, setter)
 	default:
 		return nil
@@ -159,7 +159,7 @@ func fieldOp(descriptor byte, puts bool) bytecode.Op {
 
 func linkCall(caller *classes.Method, in bytecode.Instruction, r classes.Resolution) (_ Link, err error) {
 	from := caller.Class
-	m := r.Method
+	m := r.Method.Current()
 	link := Link{Op: bytecode.CallDirect, Method: m}
 	if r.Class == nil { // the invoker of a method handle or a variable handle
 		link.Appendix = r.Root
@@ -177,9 +177,9 @@ func linkCall(caller *classes.Method, in bytecode.Instruction, r classes.Resolut
 		if err != nil {
 			return link, err
 		}
-		link.Method = classes.CalledConstructor(caller, link.Method)
+		link.Method = classes.CalledConstructor(caller, link.Method.Current())
 		// The verifier lets any object pass for an interface, so the receiver is checked.
-		if from.IsInterface() && !from.Trusted && m.Name != classfile.ConstructorName {
+		if from.IsInterface() && !caller.Version().Trusted && m.Name != classfile.ConstructorName {
 			link.Op = bytecode.CallInterface
 			link.Selector = from.SelectorFor(classes.Call{Method: link.Method, Special: true})
 			return link, nil
@@ -193,7 +193,8 @@ func linkCall(caller *classes.Method, in bytecode.Instruction, r classes.Resolut
 		link.Value = uint64(m.VIndex)
 		return link, nil
 	}
-	if op := link.Method.Body().Intrinsic; op != bytecode.Nop {
+	// An obsolete caller is not linked again, so it inlines nothing that may be redefined.
+	if op := link.Method.Body().Intrinsic; op != bytecode.Nop && !caller.Obsolete() {
 		link.Op = op
 	}
 	return link, nil

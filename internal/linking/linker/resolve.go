@@ -46,16 +46,16 @@ func remember(t *vm.Thread, c *classes.Class, err error) error {
 }
 
 // ResolveClass resolves a Class constant of c.
-func ResolveClass(t *vm.Thread, c *classes.Class, index uint16) (*classes.Class, error) {
-	r, err := once(t, c, c.Constant(index), func() (classes.Resolution, error) {
+func ResolveClass(t *vm.Thread, c *classes.Version, index uint16) (*classes.Class, error) {
+	r, err := once(t, c.Class, c.Constant(index), func() (classes.Resolution, error) {
 		if own := ownClass(c, index); own != nil {
 			return classes.Resolution{Class: own}, nil
 		}
-		target, err := loaders.ResolveFor(t, c, c.File.Pool.ClassName(index))
+		target, err := loaders.ResolveFor(t, c.Class, c.File.Pool.ClassName(index))
 		if err != nil {
 			return classes.Resolution{}, err
 		}
-		return classes.Resolution{Class: target}, CheckClassAccess(t, c, target)
+		return classes.Resolution{Class: target}, CheckClassAccess(t, c.Class, target)
 	})
 	if err != nil {
 		return nil, err
@@ -65,19 +65,19 @@ func ResolveClass(t *vm.Thread, c *classes.Class, index uint16) (*classes.Class,
 
 // ownClass returns the class that a constant names if no loader is to be asked, or nil.
 // That is the class itself, or the host of one that the VM made.
-func ownClass(c *classes.Class, index uint16) *classes.Class {
+func ownClass(c *classes.Version, index uint16) *classes.Class {
 	name := c.File.Pool.ClassName(index)
 	switch {
 	case index == c.File.ThisIndex, c.Hidden && c.Trusted && name == c.File.Name:
-		return c
+		return c.Class
 	case c.SiteHost != nil && name == c.SiteHost.File.Name:
 		return c.SiteHost
 	}
 	return nil
 }
 
-func resolveMember(t *vm.Thread, c *classes.Class, index uint16) (*classes.Resolution, error) {
-	return once(t, c, c.Constant(index), func() (r classes.Resolution, err error) {
+func resolveMember(t *vm.Thread, c *classes.Version, index uint16) (*classes.Resolution, error) {
+	return once(t, c.Class, c.Constant(index), func() (r classes.Resolution, err error) {
 		pool := &c.File.Pool
 		classIndex, name, descriptor := pool.Member(index)
 		r.Class, err = ResolveClass(t, c, classIndex)
@@ -85,13 +85,13 @@ func resolveMember(t *vm.Thread, c *classes.Class, index uint16) (*classes.Resol
 			return r, err
 		}
 		if pool.Tag(index) == classfile.TagFieldref {
-			r.Field, err = resolveField(t, c, r.Class, name, descriptor)
+			r.Field, err = resolveField(t, c.Class, r.Class, name, descriptor)
 			return r, err
 		}
 		asInterface := pool.Tag(index) == classfile.TagInterfaceMethodref
-		r.Method, err = resolveMethod(t, c, r.Class, name, descriptor, asInterface)
+		r.Method, err = resolveMethod(t, c.Class, r.Class, name, descriptor, asInterface)
 		if err == nil && r.Method.NeedsAppendix() {
-			return linkInvoker(t, c, r.Class, name, descriptor)
+			return linkInvoker(t, c.Class, r.Class, name, descriptor)
 		}
 		return r, err
 	})

@@ -19,10 +19,10 @@ import (
 func resolveSite(t *vm.Thread, m *classes.Method, in bytecode.Instruction) (*classes.Resolution, error) {
 	index := uint16(in.Index)
 	return once(t, m.Class, m.CallSite(in.PC), func() (classes.Resolution, error) {
-		if target, err := spinSite(t, m.Class, index); target != nil || err != nil {
+		if target, err := spinSite(t, m.Version(), index); target != nil || err != nil {
 			return classes.Resolution{Method: target}, bootstrapFailure(t, err)
 		}
-		args, err := bootstrapArguments(t, m.Class, index)
+		args, err := bootstrapArguments(t, m.Version(), index)
 		if err != nil {
 			return classes.Resolution{}, bootstrapFailure(t, err)
 		}
@@ -31,7 +31,7 @@ func resolveSite(t *vm.Thread, m *classes.Method, in bytecode.Instruction) (*cla
 }
 
 // bootstrapArguments returns what the library needs to link a Dynamic or an InvokeDynamic constant.
-func bootstrapArguments(t *vm.Thread, c *classes.Class, index uint16) ([]java.Value, error) {
+func bootstrapArguments(t *vm.Thread, c *classes.Version, index uint16) ([]java.Value, error) {
 	// A constant that needs itself recurses in Go, so it is charged like a call.
 	if err := t.Entries.Descend(); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func bootstrapArguments(t *vm.Thread, c *classes.Class, index uint16) ([]java.Va
 	if err != nil {
 		return nil, err
 	}
-	siteType, err := typeOf(t, c, descriptor)
+	siteType, err := typeOf(t, c.Class, descriptor)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,7 @@
 package classfile
 
+import "strings"
+
 // maxAnnotationDepth bounds recursion. An annotation type cannot contain itself,
 // so real ones nest a few levels deep.
 const maxAnnotationDepth = 256
@@ -12,34 +14,80 @@ func (f *File) HasAnnotation(a Attributes, descriptor string) bool {
 		if f.Pool.Utf8(r.u2()) == descriptor {
 			return true
 		}
-		r.skipElements(0)
+		r.visitElements(0, func([]byte) {})
 	}
 	return false
 }
 
-// skipElements steps over an annotation's named values.
-func (r *reader) skipElements(depth int) {
-	for n := r.u2(); n > 0 && !r.short; n-- {
+// AnnotationConstants returns the two bytes of each pool index in the body of an attribute with annotations of
+// any kind, as far as that is well formed.
+func AnnotationConstants(attribute string, body []byte) (places [][]byte) {
+	r := reader{rest: body}
+	visit := func(place []byte) { places = append(places, place) }
+	lists := 1
+	switch {
+	case attribute == "AnnotationDefault":
+		r.visitValue(0, visit)
+		return places
+	case strings.HasSuffix(attribute, "ParameterAnnotations"):
+		lists = int(r.u1())
+	}
+	for range lists {
+		for n := r.u2(); n > 0 && !r.short; n-- {
+			if strings.HasSuffix(attribute, "TypeAnnotations") {
+				r.skipTypeTarget()
+			}
+			r.visitIndex(visit)
+			r.visitElements(0, visit)
+		}
+	}
+	return places
+}
+
+// skipTypeTarget steps over what says which type is annotated, outside code (JVMS 4.7.20).
+func (r *reader) skipTypeTarget() {
+	switch r.u1() {
+	case 0x13, 0x14, 0x15: // a field, a result or a receiver
+	case 0x00, 0x01, 0x16: // a type parameter or a formal one
+		r.u1()
+	case 0x10, 0x11, 0x12, 0x17: // a supertype, a bound or a thrown type
 		r.u2()
-		r.skipValue(depth)
+	default:
+		r.fail()
+	}
+	r.bytes(2 * int(r.u1()))
+}
+
+func (r *reader) visitIndex(visit func(place []byte)) {
+	if place := r.bytes(2); !r.short {
+		visit(place)
 	}
 }
 
-func (r *reader) skipValue(depth int) {
+// visitElements steps over an annotation's named values.
+func (r *reader) visitElements(depth int, visit func(place []byte)) {
+	for n := r.u2(); n > 0 && !r.short; n-- {
+		r.visitIndex(visit)
+		r.visitValue(depth, visit)
+	}
+}
+
+func (r *reader) visitValue(depth int, visit func(place []byte)) {
 	if depth > maxAnnotationDepth {
 		r.fail()
 	}
 	switch r.u1() {
 	case 'B', 'C', 'D', 'F', 'I', 'J', 'S', 'Z', 's', 'c':
-		r.u2()
+		r.visitIndex(visit)
 	case 'e':
-		r.u4()
+		r.visitIndex(visit)
+		r.visitIndex(visit)
 	case '@':
-		r.u2()
-		r.skipElements(depth + 1)
+		r.visitIndex(visit)
+		r.visitElements(depth+1, visit)
 	case '[':
 		for n := r.u2(); n > 0 && !r.short; n-- {
-			r.skipValue(depth + 1)
+			r.visitValue(depth+1, visit)
 		}
 	default:
 		r.fail()

@@ -50,6 +50,9 @@ type File struct {
 	bootstraps [][]byte // the entries of the BootstrapMethods attribute
 }
 
+// Bytes returns the whole file.
+func (f *File) Bytes() []byte { return f.Pool.data }
+
 // Member is a field or a method.
 type Member struct {
 	Flags            Flags

@@ -1,7 +1,7 @@
 package loaders
 
 import (
-	"strings"
+	"bytes"
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/loading/classfile"
@@ -25,11 +25,27 @@ type Definition struct {
 	Data     java.Object // the mirror's classData
 
 	Host *classes.Class // set for a class that the VM generated for a call site in host
+
+	found foundIn
 }
+
+// foundIn is where the boot loader has found a class file by itself.
+type foundIn uint8
+
+const (
+	notSought foundIn = iota
+	inImage
+	inPatch
+	inAppendedPath
+)
 
 // Define makes a class from a class file, after loading its supertypes. It
 // leaves a local handle that keeps the class from being unloaded.
 func Define(t *vm.Thread, d Definition) (*classes.Class, error) {
+	file, err := transform(t, d)
+	if err != nil {
+		return nil, err
+	}
 	arena := d.Loader.Arena
 	switch {
 	case d.Host != nil:
@@ -44,11 +60,19 @@ func Define(t *vm.Thread, d Definition) (*classes.Class, error) {
 	if err := makeRoomForClass(t, d); err != nil {
 		return nil, err
 	}
-	c, err := define(t, d, arena)
+	c, err := define(t, d, file, arena)
 	if err == nil && c.Unloadable() {
 		t.Handle(c.Mirror().Ref())
 	}
 	return c, err
+}
+
+// transform lets agents change any class that is not hidden.
+func transform(t *vm.Thread, d Definition) (vm.Transformed, error) {
+	if d.Hidden || t.VM.Agents == nil {
+		return vm.Transformed{Bytes: d.Bytes, Base: d.Bytes}, nil
+	}
+	return t.VM.Agents.Transform(t, vm.ClassFile{Loader: d.Loader, Name: d.Name, Domain: d.Domain, Bytes: d.Bytes})
 }
 
 // makeRoomForClass fails unless a class fits within MaxMetaspace, after collections if need be.
@@ -60,12 +84,14 @@ func makeRoomForClass(t *vm.Thread, d Definition) error {
 	return nil
 }
 
-func define(t *vm.Thread, d Definition, arena *heap.Arena) (*classes.Class, error) {
+func define(t *vm.Thread, d Definition, file vm.Transformed, arena *heap.Arena) (*classes.Class, error) {
 	defer t.Release(t.Mark())
 	origin := classes.Origin{
-		Loader: d.Loader, Arena: arena, Name: d.Name, Bytes: d.Bytes, Source: d.Source, Hidden: d.Hidden, Host: d.Host,
+		Loader: d.Loader, Arena: arena, Name: d.Name, Source: d.Source, Hidden: d.Hidden, Host: d.Host,
+		Bytes: file.Bytes, Base: file.Base,
+		Changed: d.found == inPatch || !bytes.Equal(file.Bytes, d.Bytes), Appended: d.found == inAppendedPath,
 	}
-	c, err := classes.Derive(origin, classfile.Limits{MaxMajor: t.VM.MaxMajor(), Preview: t.VM.Preview})
+	c, err := classes.Derive(origin, Limits(t.VM))
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +110,17 @@ func define(t *vm.Thread, d Definition, arena *heap.Arena) (*classes.Class, erro
 		return nil, err
 	}
 	noteOverrides(t, c)
-	return publish(t, c, d.Data)
+	winner, err := publish(t, c, d.Data)
+	if err == nil && winner != c && d.found == notSought {
+		return nil, java.Errorf(java.LinkageError, "loader %s attempted duplicate class definition for %s. (%s)",
+			describeLoader(t, c.Loader), c, whereIs(t, winner))
+	}
+	return winner, err
+}
+
+// Limits returns which class files a VM accepts.
+func Limits(jvm *vm.VM) classfile.Limits {
+	return classfile.Limits{MaxMajor: jvm.MaxMajor(), Preview: jvm.Preview}
 }
 
 // noteOverrides deoptimizes the code that counted on there being no such class. It comes before any instance.
@@ -106,13 +142,10 @@ func publish(t *vm.Thread, c *classes.Class, classData java.Object) (*classes.Cl
 		return nil, err
 	}
 	winner, err := t.VM.Add(c)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case winner != c && !c.IsArray() && (c.Loader != t.VM.Boot || !strings.HasPrefix(c.Source, "jrt:")):
-		return nil, java.Errorf(java.LinkageError, "loader %s attempted duplicate class definition for %s. (%s)",
-			describeLoader(t, c.Loader), c, whereIs(t, winner))
-	case winner == c && c.File != nil:
+	}
+	if winner == c && c.File != nil {
 		logLoading(t.VM, c)
 	}
 	return winner, nil

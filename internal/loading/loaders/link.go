@@ -24,8 +24,8 @@ func LinkClass(t *vm.Thread, c *classes.Class) error {
 			}
 		}
 	}
-	if !c.Trusted {
-		if err := verifyClass(t, c); err != nil {
+	if c.File != nil && !c.First().Trusted {
+		if err := Verify(t, c, c.File); err != nil {
 			return err
 		}
 		if err := c.ConstrainOverrides(); err != nil {
@@ -36,8 +36,9 @@ func LinkClass(t *vm.Thread, c *classes.Class) error {
 	return nil
 }
 
-func verifyClass(t *vm.Thread, c *classes.Class) error {
-	file := *c.File
+// Verify proves the code in a file of a class safe.
+func Verify(t *vm.Thread, c *classes.Class, checked *classfile.File) error {
+	file := *checked
 	file.Name = c.Name // a hidden class is not what its loader knows by the name in its file
 	err := verify.Class(&file, hierarchy{t, c, map[string]*classes.Class{}, map[string]*classes.Class{c.Name: c}})
 	if refusal, ok := errors.AsType[*verify.Error](err); ok {

@@ -48,15 +48,24 @@ func Load(t *vm.Thread, l *classes.Loader, name string) (*classes.Class, error) 
 }
 
 func loadBootClass(t *vm.Thread, name string) (*classes.Class, error) {
-	module := t.VM.Boot.ModuleOf(java.PackageOf(name))
-	if module.Name == "" {
-		return nil, nil
+	module := t.VM.Boot.ModuleOf(java.PackageOf(name)).Name
+	d := Definition{Loader: t.VM.Boot, Name: name}
+	var ok bool
+	d.Bytes, d.Source, ok = t.VM.BootPath.Find(module, name)
+	switch {
+	case module == "":
+		d.found = inAppendedPath
+	case ok:
+		d.found = inPatch
+	default:
+		d.found = inImage
+		d.Source = "jrt:/" + module
+		d.Bytes, ok = t.VM.Image.Find(module, name+".class")
 	}
-	data, ok := t.VM.Image.Find(module.Name, name+".class")
 	if !ok {
 		return nil, nil
 	}
-	return Define(t, Definition{Loader: t.VM.Boot, Name: name, Bytes: data, Source: "jrt:/" + module.Name})
+	return Define(t, d)
 }
 
 func loadArray(t *vm.Thread, l *classes.Loader, name string) (component *classes.Class, err error) {

@@ -115,6 +115,21 @@ func (h *Heap) insert(table uint64, key Key, value uint64) {
 	}
 }
 
+// ReplaceLookups changes some values in all the tables, at a safepoint.
+func (h *Heap) ReplaceLookups(replacements map[uintptr]uintptr) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, b := range h.withLookup {
+		table := b.lookup.Load()
+		for at := uintptr(0); at <= uintptr(table>>32); at += EntrySize {
+			value := h.Field64(0, uintptr(uint32(table))+at+EntryValue)
+			if replacement, ok := replacements[uintptr(*value)]; ok {
+				*value = uint64(replacement)
+			}
+		}
+	}
+}
+
 // forget takes keys out of a class's table, at a safepoint.
 func (h *Heap) forget(b *Block, keys map[Key]bool) {
 	type rawEntry struct {

@@ -22,6 +22,7 @@ type frozenHeader struct {
 	why               Suspension
 	top               frames.Slot
 	references, locks int32
+	redefinitions     uint64 // the VM's count
 }
 
 // frozen views frozen frames, until the next collection.
@@ -76,7 +77,7 @@ func freeze(t *vm.Thread, why Suspension) error {
 
 	held := t.Locks[t.Mount.Locks:]
 	f := viewFrozen(t, content)
-	*f.frozenHeader = frozenHeader{why, entry.SlotOf(top), int32(len(roots)), int32(len(held))}
+	*f.frozenHeader = frozenHeader{why, entry.SlotOf(top), int32(len(roots)), int32(len(held)), t.VM.Redefinitions}
 	copy(f.frames, framesAbove(entry, size))
 	for i, root := range roots {
 		f.objects[i] = *root
@@ -105,6 +106,9 @@ func thaw(t *vm.Thread) (top frames.Frame, why Suspension, err error) {
 	top, err = copyAbove(t, entry, f)
 	if err != nil {
 		return top, why, err
+	}
+	if f.redefinitions != t.VM.Redefinitions {
+		t.VM.Relinker.LeaveStaleCode(top, entry)
 	}
 	for i := f.references; i < f.references+f.locks; i++ {
 		t.Locks = append(t.Locks, locks.HeldAbove(entry, f.places[i], f.objects[i]))

@@ -31,7 +31,7 @@ func FillStackElement(t *vm.Thread, element java.Object, site stacks.Site) error
 	defer t.Release(t.Mark())
 	m, c := site.Method, site.Method.Class
 	for _, part := range [...]struct{ field, text string }{
-		{"declaringClass", c.JavaName()}, {"methodName", m.Name}, {"fileName", c.File.SourceFile()},
+		{"declaringClass", c.JavaName()}, {"methodName", m.Name}, {"fileName", m.File().SourceFile()},
 		{"moduleName", c.Module.Name}, {"moduleVersion", c.Module.Version},
 	} {
 		if part.text == "" {

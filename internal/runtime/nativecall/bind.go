@@ -134,5 +134,9 @@ func functionFor(t *vm.Thread, m *classes.Method) (vm.Func, error) {
 	if m.Declared() != m { // the copy of Object's constructor
 		return reflection.RegisterFinalizer, nil
 	}
-	return t.VM.Natives.Find(t, m)
+	f, err := t.VM.Natives.Find(t, m)
+	if wrapper := wrapperOf(t.VM, m); f == nil && wrapper != nil {
+		return t.VM.Natives.Find(t, wrapper)
+	}
+	return f, err
 }

@@ -82,7 +82,7 @@ func (p *profile) function(m *classes.Method) int64 {
 	const id, name, systemName, fileName, startLine = 1, 2, 3, 4, 5
 	if p.functions[m] == 0 {
 		p.functions[m] = int64(len(p.functions) + 1)
-		file := m.Class.File.SourceFile()
+		file := m.File().SourceFile()
 		if file != "" {
 			file = path.Join(path.Dir(m.Class.Name), file)
 		}

@@ -18,9 +18,13 @@ func SetLabels(jvm *vm.VM) {
 	setFaultLabels(&jvm.Faults)
 }
 
-// enterNew decides how a method is run, at its first call.
+// enterNew decides how a method is run, at its first call. It passes on every call of one that is obsolete.
 func enterNew(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 	switch m := classes.MethodOf(fp); {
+	case m.Obsolete():
+		caller, current := fp.Caller(), m.Current()
+		fp = vm.PushFrame(caller, caller.SlotOf(fp)-m.Span, current, (*vm.Label)(fp.Resume()))
+		return fp, cache, t.EntryOf(fp, current)
 	case m.IsHandleIntrinsic():
 		vm.EntryLabel(m).Set(enterHandleIntrinsic)
 	case m.IsNative():

@@ -22,7 +22,7 @@ type Site struct {
 
 func (s Site) String() string {
 	m := s.Method
-	where := cmp.Or(m.Class.File.SourceFile(), "Unknown Source")
+	where := cmp.Or(m.File().SourceFile(), "Unknown Source")
 	if m.IsNative() {
 		where = "Native Method"
 	} else if line := m.Line(s.PC); line >= 0 {

@@ -73,7 +73,7 @@ func unwindPlain(t *vm.Thread, fp frames.Frame, err error) (*vm.Label, error) {
 			continue
 		}
 		var catches bool
-		catches, err = handlerCatches(t, m.Class, h.CatchType)
+		catches, err = handlerCatches(t, m.Version(), h.CatchType)
 		if catches {
 			*fp.Word(frames.Operand(0)) = uint64(TakeThrown(t))
 			return t.VM.Engine.Resume(fp, int(h.Target), 1), nil
@@ -91,7 +91,7 @@ func unwindPlain(t *vm.Thread, fp frames.Frame, err error) (*vm.Label, error) {
 
 // handlerCatches reports whether a handler's type covers the thread's throwable. If the
 // type cannot be resolved, that failure is thrown instead.
-func handlerCatches(t *vm.Thread, from *classes.Class, catchType uint16) (bool, error) {
+func handlerCatches(t *vm.Thread, from *classes.Version, catchType uint16) (bool, error) {
 	if catchType == 0 {
 		return true, java.ErrThrown
 	}

@@ -79,5 +79,5 @@ func (vm *VM) Close(patience time.Duration) error {
 			return fmt.Errorf("%w: %d in C, in a Go native or in a deadlock", ErrThreadsRemain, len(vm.Threads()))
 		}
 	}
-	return errors.Join(vm.Heap.Close(), vm.Image.Close())
+	return errors.Join(vm.Heap.Close(), vm.Image.Close(), vm.BootPath.Close())
 }

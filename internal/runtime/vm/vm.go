@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
+	"github.com/tosvm/tosvm/internal/loading/bootpath"
 	"github.com/tosvm/tosvm/internal/loading/jdk"
 	"github.com/tosvm/tosvm/internal/loading/jimage"
 	"github.com/tosvm/tosvm/internal/memory/heap"
@@ -55,12 +56,16 @@ const Unlimited = 1<<63 - 1
 type VM struct {
 	Config
 	classes.Registry
-	Image   *jimage.Image
-	Created time.Time
+	Image *jimage.Image
+	// BootPath is where the boot loader looks outside the image.
+	BootPath bootpath.Path
+	Created  time.Time
 
 	// The engines and the tools set these before the VM starts.
 	Engine    Engine
 	Optimizer Optimizer
+	Relinker  Relinker
+	Agents    Agents
 	Watch     Watch
 	// Unloaded, if set, is told the methods of the classes that a collection has
 	// found dead, at its safepoint. None of them can run again.
@@ -81,6 +86,9 @@ type VM struct {
 	Collector       Collector     // for package gc
 	Initializations atomic.Uint32 // for package loaders: those logged
 	Niceness        int           // for package threads: that of a thread of normal priority
+
+	// Redefinitions counts those that have replaced a method in use. It changes at a safepoint.
+	Redefinitions uint64
 
 	// These are for java.lang.management.
 	TimesStatuses    atomic.Bool  // makes each thread keep its [StatusTimes]

@@ -36,7 +36,7 @@ func (d *dump) describeStacks(threads []*vm.Thread) (all []stack) {
 }
 
 func (d *dump) namesOf(m *classes.Method) (name, descriptor, source id) {
-	if file := m.Class.File.SourceFile(); file != "" {
+	if file := m.File().SourceFile(); file != "" {
 		source = d.name(file)
 	}
 	return d.name(m.Name), d.name(m.Descriptor), source

@@ -22,6 +22,7 @@ import (
 	"github.com/tosvm/tosvm/internal/loading/jdk"
 	"github.com/tosvm/tosvm/internal/runtime/bootstrap"
 	"github.com/tosvm/tosvm/internal/runtime/exceptions"
+	"github.com/tosvm/tosvm/internal/runtime/instrument"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/threads"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
@@ -66,6 +67,7 @@ type Machine struct {
 	Tiers *tiers.Tiers
 
 	natives     io.Closer
+	agents      []instrument.Jar
 	stopping    sync.Once
 	loadingMain atomic.Bool
 	// reportedOutOfMemory is read and written only at a safepoint.
@@ -119,6 +121,9 @@ func New(config Config) (*Machine, error) {
 	})
 	if err != nil {
 		return nil, errors.Join(err, natives.Close(), log.Close())
+	}
+	if err := m.prepareAgents(); err != nil {
+		return nil, errors.Join(err, m.VM.Close(0), natives.Close(), log.Close())
 	}
 	m.VM.Heap.Expect(uintptr(h.InitialHeap))
 	m.VM.Heap.UseProcessors(collectors(h))
@@ -200,6 +205,9 @@ func (m *Machine) Start(main func(*vm.Thread)) {
 func (m *Machine) boot(t *vm.Thread) error {
 	if err := bootstrap.StartLibrary(t); err != nil {
 		return BootError{err}
+	}
+	if err := m.startAgents(t); err != nil {
+		return err
 	}
 	if err := m.Host.Diagnostics.Start(t); err != nil {
 		return fmt.Errorf("the management agent did not start: %w", exceptions.Detach(t, err))

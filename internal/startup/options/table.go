@@ -95,6 +95,14 @@ var table = []option{
 		section: finding, names: "--patch-module", syntax: separate, operand: "MODULE=PATH",
 		help: "add classes to a module", property: "jdk.module.patch.",
 	},
+	{
+		section: finding, names: "-Xbootclasspath/a:", syntax: joined, operand: "PATH",
+		help: "folders and jars in which the boot loader looks too", set: (*parser).appendToBootPath,
+	},
+	{
+		section: finding, names: "-javaagent:", syntax: joined, operand: "JAR[=OPTIONS]",
+		help: "start an agent of `java.lang.instrument` before the program", set: (*parser).addAgent,
+	},
 
 	{
 		section: running, names: "-D", syntax: joined, operand: "KEY=VALUE", help: "set a system property",
@@ -321,6 +329,10 @@ var table = []option{
 		help: "`SIGQUIT` also prints who holds the locks of `java.util.concurrent`, or the objects of each class",
 	},
 	{
+		section: looking, names: "EnableDynamicAgentLoading", syntax: boolean, initial: "true",
+		help: "let a tool load a Java agent into the running VM; if this is given, without a warning",
+	},
+	{
 		section: looking, names: "DisableAttachMechanism", syntax: boolean, initial: "false",
 		help: "`jcmd`, `jstack`, `jmap` and `jinfo` cannot attach",
 	},
@@ -445,11 +457,11 @@ var table = []option{
 	},
 	{names: "SuspendRetryCount SuspendRetryDelay", syntax: signed, support: warned, help: obsolete},
 
+	{names: "-agentlib: -agentpath: -Xrun", syntax: joined, support: refused, help: "tosvm cannot load JVMTI agents"},
 	{
-		names: "-javaagent: -agentlib: -agentpath: -Xrun", syntax: joined, support: refused,
-		help: "tosvm cannot load agents",
+		names: "-Xbootclasspath: -Xbootclasspath/p:", syntax: joined, support: refused,
+		help: "Java 9 removed it; use -Xbootclasspath/a or --patch-module",
 	},
-	{names: "-Xbootclasspath", syntax: joined, support: refused, help: "the boot loader reads only the JDK's image"},
 	{names: "-XX:StartFlightRecording", syntax: joined, support: refused, help: "tosvm has no flight recorder"},
 	{names: "-Xshare:dump", support: refused, help: noArchives},
 	{names: "DumpSharedSpaces", syntax: boolean, initial: "false", support: refused, help: noArchives},

@@ -19,6 +19,8 @@ type VM struct {
 	Properties []Property
 	// Arguments are the options as RuntimeMXBean.getInputArguments reports them.
 	Arguments []string
+	// Agents has the JAR[=OPTIONS] of each -javaagent, and BootPath the entries of -Xbootclasspath/a.
+	Agents, BootPath []string
 	// Notes are lines for standard error, before anything else.
 	Notes []string
 

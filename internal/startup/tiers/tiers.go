@@ -32,6 +32,7 @@ type Tiers struct {
 // Install gives a VM that has not started its engine.
 func (s Spec) Install(machine *vm.VM, probe Probe) (*Tiers, error) {
 	t, err := s.install(machine, probe)
+	machine.Relinker = t
 	// A compiler inlines the library's own code, and a probe must see the same bytecodes on every engine.
 	if err == nil && t.Compiler == nil && !probe.isSet() {
 		machine.Engine = libm.Engine{Engine: machine.Engine, InMachineCode: t.InMachineCode != nil}
@@ -148,7 +149,7 @@ func (t *Tiers) Stats() (stats Stats) {
 	}
 	for _, c := range t.machine.Classes() {
 		for i := range c.Methods {
-			m := &c.Methods[i]
+			m := c.Methods[i].Current()
 			stats.add(m, t.Host != nil && t.Host.Runs(m))
 		}
 	}

@@ -57,6 +57,7 @@ func (c call) knownUnlessNull() {
 
 // known builds a call of the method itself, whose receiver, if any, is not null.
 func (c call) known() {
+	c.method = c.method.Current() // a method handle may name one that an agent has replaced
 	if c.method.IsHandleIntrinsic() {
 		c.forward()
 		return

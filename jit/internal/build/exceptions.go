@@ -124,7 +124,7 @@ func (b *Builder) tryHandler(h classfile.Handler, throwable *ssa.Value) {
 	catches := b.path
 	passes := path{}
 	if h.CatchType != 0 {
-		class := linker.ResolvedClass(b.method.Class, h.CatchType)
+		class := linker.ResolvedClass(b.method.Version(), h.CatchType)
 		if class == nil {
 			b.deoptimize(b.stateOf(ssa.Throwing), profile.Unlinked)
 			return

@@ -58,7 +58,7 @@ func (c call) shouldInline(m *classes.Method) bool {
 // hasBalancedMonitors reports whether a method is known to take and release its monitors in pairs: any
 // that is only synchronized, or that is the JDK's.
 func (c call) hasBalancedMonitors(m *classes.Method) bool {
-	return m.Class.Trusted || m.Synchronized() || c.b.CodeSize(m) > 0
+	return m.Version().Trusted || m.Synchronized() || c.b.CodeSize(m) > 0
 }
 
 func (c call) inline() {

@@ -98,7 +98,7 @@ func (c libraryCall) build() bool {
 		return false
 	}
 	id := intrinsic.Find(m.Class.Name, m.Name, m.Descriptor).ID
-	if expansions[id] == nil {
+	if expansions[id] == nil || !m.MayBeIntrinsic() && id != intrinsic.ReachabilityFence {
 		return false
 	}
 	allowed := b.Off.On(passes.Intrinsics) && !b.f.HasTrapped(b.method, b.pc, profile.Intrinsic)

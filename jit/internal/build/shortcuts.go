@@ -70,7 +70,7 @@ const longestQuick, longestSlow = 16 << 20, 2 << 20
 // takeShortcut builds the shortcut of the method that has just been opened, if it has one. No block may be left.
 func (b *Builder) takeShortcut() {
 	m := b.method
-	if m.Class.Loader != b.f.VM.Boot || !b.Off.On(passes.Intrinsics) {
+	if !m.MayBeIntrinsic() || !b.Off.On(passes.Intrinsics) {
 		return
 	}
 	take := shortcuts[intrinsic.Find(m.Class.Name, m.Name, m.Descriptor).ID]

@@ -70,7 +70,7 @@ func (c *Code) ResolveCatches(m *classes.Method) {
 	for i, h := range body.Handlers {
 		if h.CatchType == 0 {
 			c.catchRow(m, i).setClass(anything)
-		} else if caught := linker.ResolvedClass(m.Class, h.CatchType); caught != nil {
+		} else if caught := linker.ResolvedClass(m.Version(), h.CatchType); caught != nil {
 			c.catchRow(m, i).setClass(caught)
 		}
 	}

@@ -55,7 +55,8 @@ func (env environment) class() registry.Methods {
 			return c.File != nil && env.Assertions.Enabled(c.Name, c.Loader == t.VM.Boot)
 		},
 		"getGenericSignature0": fromFile(func(t *vm.Thread, c *classes.Class) (java.Object, error) {
-			return internOrNull(t, c.File.Signature(c.File.Attributes))
+			file := c.Latest().File
+			return internOrNull(t, file.Signature(file.Attributes))
 		}),
 		"getRawAnnotations":       classAttribute(annotations),
 		"getRawTypeAnnotations":   classAttribute(typeAnnotations),
@@ -88,7 +89,8 @@ func fromFile(read func(*vm.Thread, *classes.Class) (java.Object, error)) vm.Fun
 
 func classAttribute(name string) vm.Func {
 	return fromFile(func(t *vm.Thread, c *classes.Class) (java.Object, error) {
-		return attributeBytes(t, c, c.File.Attributes, name)
+		v := c.Latest()
+		return attributeBytes(t, v, v.File.Attributes, name)
 	})
 }
 

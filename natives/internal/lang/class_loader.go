@@ -144,16 +144,10 @@ func bootLoader() registry.Methods {
 			return loaders.BindModule(t, t.VM.Boot.Unnamed, module)
 		},
 		"getSystemPackageNames": func(t *vm.Thread) (java.Object, error) {
-			packages := t.VM.Boot.LoadedPackages()
-			// One that came from nowhere, such as a proxy's, has no Package.
-			maps.DeleteFunc(packages, func(_ string, m *classes.Module) bool { return m.Location == "" })
-			return reflection.NewStrings(t, slices.Sorted(maps.Keys(packages)))
+			return reflection.NewStrings(t, slices.Sorted(maps.Keys(t.VM.BootPackages())))
 		},
 		"getSystemPackageLocation": func(t *vm.Thread, name java.Object) (java.Object, error) {
-			if m := t.VM.Boot.LoadedPackages()[objects.ModifiedString(t, name)]; m != nil {
-				return internOrNull(t, m.Location)
-			}
-			return java.Object{}, nil
+			return internOrNull(t, t.VM.BootPackages()[objects.ModifiedString(t, name)])
 		},
 	}
 }

@@ -18,7 +18,7 @@ func enclosingMethod(t *vm.Thread, c *classes.Class) (java.Object, error) {
 	if index == 0 {
 		return java.Object{}, nil
 	}
-	outer, err := mirror(linker.ResolveClass(t, c, index))
+	outer, err := mirror(linker.ResolveClass(t, c.First(), index))
 	b := maker{t, err}
 	return b.array(outer.Value(), b.name(name), b.name(descriptor))
 }
@@ -28,7 +28,7 @@ func declaringClass(t *vm.Thread, c *classes.Class) (java.Object, error) {
 	if !ok || entry.Outer == 0 {
 		return java.Object{}, nil
 	}
-	outer, err := linker.ResolveClass(t, c, entry.Outer)
+	outer, err := linker.ResolveClass(t, c.First(), entry.Outer)
 	if err != nil {
 		return java.Object{}, err
 	}
@@ -62,11 +62,11 @@ func declaredClasses(t *vm.Thread, this java.Object) (java.Object, error) {
 			}
 		}
 	}
-	return resolveAll(t, c, members)
+	return resolveAll(t, c.First(), members)
 }
 
 // resolveAll makes a Class[] of some of a class's constants.
-func resolveAll(t *vm.Thread, c *classes.Class, constants []uint16) (java.Object, error) {
+func resolveAll(t *vm.Thread, c *classes.Version, constants []uint16) (java.Object, error) {
 	return reflection.ArrayFrom(t, classArray, constants, func(index uint16) (java.Object, error) {
 		return mirror(linker.ResolveClass(t, c, index))
 	})
@@ -75,7 +75,7 @@ func resolveAll(t *vm.Thread, c *classes.Class, constants []uint16) (java.Object
 // resolvable resolves some of a class's constants, and leaves out those that fail.
 func resolvable(t *vm.Thread, c *classes.Class, constants []uint16) (classes []*classes.Class, err error) {
 	for _, index := range constants {
-		class, err := linker.ResolveClass(t, c, index)
+		class, err := linker.ResolveClass(t, c.First(), index)
 		switch {
 		case err == nil:
 			classes = append(classes, class)

@@ -31,24 +31,24 @@ func constantPool() registry.Methods {
 		"getDoubleAt0": numberAt(classfile.TagDouble, java.Value.Double),
 		"getStringAt0": constantAt(linker.Constant, classfile.TagString),
 		"getClassAt0":  constantAt(linker.Constant, classfile.TagClass),
-		"getTagAt0": constantAt(func(_ *vm.Thread, c *classes.Class, i uint16) (int8, error) {
+		"getTagAt0": constantAt(func(_ *vm.Thread, c *classes.Version, i uint16) (int8, error) {
 			return int8(c.File.Pool.Tag(i)), nil
 		}),
-		"getUTF8At0": constantAt(func(t *vm.Thread, c *classes.Class, i uint16) (java.Object, error) {
+		"getUTF8At0": constantAt(func(t *vm.Thread, c *classes.Version, i uint16) (java.Object, error) {
 			return alloc.NewModifiedString(t, c.File.Pool.Utf8(i))
 		}, classfile.TagUtf8),
-		"getClassAtIfLoaded0": constantAt(func(_ *vm.Thread, c *classes.Class, i uint16) (java.Object, error) {
+		"getClassAtIfLoaded0": constantAt(func(_ *vm.Thread, c *classes.Version, i uint16) (java.Object, error) {
 			return mirror(c.Loader.Loaded(c.File.Pool.ClassName(i)), nil)
 		}, classfile.TagClass),
-		"getClassRefIndexAt0": constantAt(func(_ *vm.Thread, c *classes.Class, i uint16) (int32, error) {
+		"getClassRefIndexAt0": constantAt(func(_ *vm.Thread, c *classes.Version, i uint16) (int32, error) {
 			class, _, _ := c.File.Pool.Member(i)
 			return int32(class), nil
 		}, members...),
-		"getMemberRefInfoAt0": constantAt(func(t *vm.Thread, c *classes.Class, i uint16) (java.Object, error) {
+		"getMemberRefInfoAt0": constantAt(func(t *vm.Thread, c *classes.Version, i uint16) (java.Object, error) {
 			class, name, descriptor := c.File.Pool.Member(i)
 			return internAll(t, c.File.Pool.ClassName(class), name, descriptor)
 		}, members...),
-		"getNameAndTypeRefInfoAt0": constantAt(func(t *vm.Thread, c *classes.Class, i uint16) (java.Object, error) {
+		"getNameAndTypeRefInfoAt0": constantAt(func(t *vm.Thread, c *classes.Version, i uint16) (java.Object, error) {
 			name, descriptor := c.File.Pool.NameAndType(i)
 			return internAll(t, name, descriptor)
 		}, classfile.TagNameAndType),
@@ -68,9 +68,9 @@ func checkConstant(pool *classfile.Pool, index int32, tags ...classfile.Tag) err
 	return nil
 }
 
-func constantAt[T any](read func(*vm.Thread, *classes.Class, uint16) (T, error), tags ...classfile.Tag) vm.Func {
+func constantAt[T any](read func(*vm.Thread, *classes.Version, uint16) (T, error), tags ...classfile.Tag) vm.Func {
 	return func(t *vm.Thread, _, class java.Object, index int32) (none T, _ error) {
-		c := objects.ClassFor(t, class)
+		c, index := objects.ClassFor(t, class).ReflectedConstant(index)
 		if err := checkConstant(&c.File.Pool, index, tags...); err != nil {
 			return none, err
 		}
@@ -79,12 +79,12 @@ func constantAt[T any](read func(*vm.Thread, *classes.Class, uint16) (T, error),
 }
 
 func numberAt[T any](tag classfile.Tag, as func(java.Value) T) vm.Func {
-	return constantAt(func(_ *vm.Thread, c *classes.Class, i uint16) (T, error) {
+	return constantAt(func(_ *vm.Thread, c *classes.Version, i uint16) (T, error) {
 		return as(java.Value{Bits: c.File.Pool.Bits(i)}), nil
 	}, tag)
 }
 
-func memberAt(t *vm.Thread, c *classes.Class, index uint16) (java.Object, error) {
+func memberAt(t *vm.Thread, c *classes.Version, index uint16) (java.Object, error) {
 	class, name, descriptor := c.File.Pool.Member(index)
 	via, err := linker.ResolveClass(t, c, class)
 	if err != nil {

@@ -75,6 +75,7 @@ func Register(table *registry.Table, h *registry.Host) {
 		"jdk/internal/reflect/NativeMethodAccessorImpl":      methodAccessor,
 		"jdk/internal/reflect/Reflection":                    callerNatives,
 		"jdk/internal/util/SystemProps$Raw":                  env.systemProps,
+		"sun/instrument/InstrumentationImpl":                 instrumentation,
 	} {
 		table.Class(name, methods)
 	}

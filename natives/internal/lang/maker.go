@@ -51,7 +51,7 @@ func typeIn(t *vm.Thread, from *classes.Class, descriptor string) (java.Object, 
 }
 
 // attribute returns the bytes of an attribute, or null.
-func (b *maker) attribute(c *classes.Class, list classfile.Attributes, name string) java.Value {
+func (b *maker) attribute(c *classes.Version, list classfile.Attributes, name string) java.Value {
 	return b.part(func() (java.Object, error) { return attributeBytes(b.t, c, list, name) })
 }
 
@@ -96,11 +96,12 @@ func internAll(t *vm.Thread, texts ...string) (java.Object, error) {
 	return reflection.ArrayFrom(t, stringArray, texts, intern)
 }
 
-func attributeBytes(t *vm.Thread, c *classes.Class, list classfile.Attributes, name string) (java.Object, error) {
-	if body, ok := list.Find(&c.File.Pool, name); ok {
-		return alloc.NewBytes(t, body)
+func attributeBytes(t *vm.Thread, c *classes.Version, list classfile.Attributes, name string) (java.Object, error) {
+	body, err := c.Annotations(list, name)
+	if body == nil {
+		return java.Object{}, err
 	}
-	return java.Object{}, nil
+	return alloc.NewBytes(t, body)
 }
 
 // mirror turns the result of a search for a class into its Class, or null.

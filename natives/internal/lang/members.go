@@ -89,6 +89,8 @@ func isTrustedFinal(f *classes.Field) bool {
 
 func newField(t *vm.Thread, c *classes.Class, slot int) (java.Object, error) {
 	f, b := &c.Fields[slot], maker{t: t}
+	v := c.Latest()
+	attributes := v.File.Fields[slot].Attributes
 	return b.object("java/lang/reflect/Field",
 		field{"clazz", c.Mirror().Value()},
 		field{"slot", java.Int(int32(slot))},
@@ -96,13 +98,15 @@ func newField(t *vm.Thread, c *classes.Class, slot int) (java.Object, error) {
 		field{"type", b.typeIn(c, f.Descriptor)},
 		field{"modifiers", java.Int(int32(f.Flags))},
 		field{"trustedFinal", java.Bool(isTrustedFinal(f))},
-		field{"signature", b.name(c.File.Signature(f.Attributes))},
-		field{"annotations", b.attribute(c, f.Attributes, annotations)})
+		field{"signature", b.name(v.File.Signature(attributes))},
+		field{"annotations", b.attribute(v, attributes, annotations)})
 }
 
 // newExecutable makes a Method or a Constructor.
 func newExecutable(t *vm.Thread, c *classes.Class, slot int) (java.Object, error) {
 	m, b := &c.Methods[slot], maker{t: t}
+	v := c.Latest()
+	member := &v.File.Methods[slot]
 	parameters := b.part(func() (java.Object, error) {
 		return reflection.ArrayFrom(t, classArray, slices.Collect(classfile.Parameters(m.Descriptor)),
 			func(descriptor string) (java.Object, error) { return typeIn(t, c, descriptor) })
@@ -112,12 +116,12 @@ func newExecutable(t *vm.Thread, c *classes.Class, slot int) (java.Object, error
 		{"slot", java.Int(int32(slot))},
 		{"parameterTypes", parameters},
 		{"exceptionTypes", b.part(func() (java.Object, error) {
-			return resolveAll(t, c, c.File.Exceptions(m.Member))
+			return resolveAll(t, v, v.File.Exceptions(member))
 		})},
 		{"modifiers", java.Int(int32(m.Flags))},
-		{"signature", b.name(c.File.Signature(m.Attributes))},
-		{"annotations", b.attribute(c, m.Attributes, annotations)},
-		{"parameterAnnotations", b.attribute(c, m.Attributes, parameterAnnotations)},
+		{"signature", b.name(v.File.Signature(member.Attributes))},
+		{"annotations", b.attribute(v, member.Attributes, annotations)},
+		{"parameterAnnotations", b.attribute(v, member.Attributes, parameterAnnotations)},
 	}
 	if m.Name == classfile.ConstructorName {
 		return b.object("java/lang/reflect/Constructor", fields...)
@@ -125,21 +129,20 @@ func newExecutable(t *vm.Thread, c *classes.Class, slot int) (java.Object, error
 	return b.object("java/lang/reflect/Method", append(fields,
 		field{"name", b.name(m.Name)},
 		field{"returnType", b.typeIn(c, classfile.Result(m.Descriptor))},
-		field{"annotationDefault", b.attribute(c, m.Attributes, "AnnotationDefault")})...)
+		field{"annotationDefault", b.attribute(v, member.Attributes, "AnnotationDefault")})...)
 }
 
 // reflectMethod is newExecutable for a method, even one that was made for one call of a method handle.
 func reflectMethod(t *vm.Thread, m *classes.Method) (java.Object, error) {
-	for slot := range m.Class.Methods {
-		if &m.Class.Methods[slot] == m.Declared() {
-			return newExecutable(t, m.Class, slot)
-		}
+	if m.IsPolymorphicInstance() {
+		return java.Object{}, nil
 	}
-	return java.Object{}, nil
+	return newExecutable(t, m.Class, m.Slot())
 }
 
 func recordComponents(t *vm.Thread, c *classes.Class) (java.Object, error) {
-	components, ok := c.File.RecordComponents()
+	v := c.Latest()
+	components, ok := v.File.RecordComponents()
 	if !ok {
 		return java.Object{}, nil
 	}
@@ -155,17 +158,17 @@ func recordComponents(t *vm.Thread, c *classes.Class) (java.Object, error) {
 				field{"name", b.name(part.Name)},
 				field{"type", b.typeIn(c, part.Descriptor)},
 				field{"accessor", accessor},
-				field{"signature", b.name(c.File.Signature(part.Attributes))},
-				field{"annotations", b.attribute(c, part.Attributes, annotations)},
-				field{"typeAnnotations", b.attribute(c, part.Attributes, typeAnnotations)})
+				field{"signature", b.name(v.File.Signature(part.Attributes))},
+				field{"annotations", b.attribute(v, part.Attributes, annotations)},
+				field{"typeAnnotations", b.attribute(v, part.Attributes, typeAnnotations)})
 		})
 }
 
 func reflectField() registry.Methods {
 	return registry.Methods{
 		"getTypeAnnotationBytes0": func(t *vm.Thread, this java.Object) (java.Object, error) {
-			f := fieldFor(t, this)
-			return attributeBytes(t, f.Class, f.Attributes, typeAnnotations)
+			v := fieldFor(t, this).Class.Latest()
+			return attributeBytes(t, v, v.File.Fields[objects.Get(t, this, "slot").Int()].Attributes, typeAnnotations)
 		},
 	}
 }
@@ -175,15 +178,17 @@ func executable() registry.Methods {
 		"getParameters0": parameters,
 		"getTypeAnnotationBytes0": func(t *vm.Thread, this java.Object) (java.Object, error) {
 			m := methodFor(t, this)
-			return attributeBytes(t, m.Class, m.Attributes, typeAnnotations)
+			v := m.Class.Latest()
+			return attributeBytes(t, v, v.File.Methods[m.Slot()].Attributes, typeAnnotations)
 		},
 	}
 }
 
 func parameters(t *vm.Thread, this java.Object) (java.Object, error) {
 	m := methodFor(t, this)
-	pool := m.Pool()
-	list, recorded := m.Class.File.MethodParameters(m.Member)
+	file := m.Class.Latest().File
+	pool := &file.Pool
+	list, recorded := file.MethodParameters(&file.Methods[m.Slot()])
 	if !recorded {
 		return java.Object{}, nil
 	}

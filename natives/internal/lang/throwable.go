@@ -31,7 +31,7 @@ func (env environment) whatWasNull(t *vm.Thread, this java.Object) (java.Object,
 		return java.Object{}, nil
 	}
 	m := sites[0].Method
-	if message := npe.Message(m.Class.File, m.Member, sites[0].PC); message != "" {
+	if message := npe.Message(m.File(), m.Member, sites[0].PC); message != "" {
 		return alloc.NewModifiedString(t, message)
 	}
 	return java.Object{}, nil

@@ -181,6 +181,9 @@ type nativeMethod struct{ name, descriptor, function cabi.Address }
 func registerNatives(e *env, c *classes.Class, a arguments) (uint64, error) {
 	for _, n := range cabi.Slice[nativeMethod](a.address(2), max(a.int(3), 0)) {
 		m := c.FindMethod(n.name.String(), n.descriptor.String())
+		if m != nil {
+			m = nativecall.Unwrap(e.thread.VM, m)
+		}
 		var body vm.Func
 		switch {
 		case m == nil:
