@@ -131,7 +131,17 @@ func (s *snapshot) object(t *vm.Thread) (java.Object, error) {
 	}
 	sites, held := s.visible()
 	m := posix.Maker{T: t}
-	m.Set(o, "stackTrace", func() (java.Object, error) { return exceptions.NewStackTrace(t, sites) })
+	m.Set(o, "stackTrace", func() (java.Object, error) { return newStackTrace(t, sites) })
 	m.Set(o, "locks", func() (java.Object, error) { return reflection.ArrayFrom(t, "[L"+lockClass+";", held, newLock) })
 	return o, m.Err
+}
+
+// newStackTrace also lets the library decide how each element is printed, as it does for a throwable's.
+func newStackTrace(t *vm.Thread, sites []stacks.Site) (java.Object, error) {
+	const class = "java/lang/StackTraceElement"
+	elements, err := exceptions.NewStackTrace(t, sites)
+	if err == nil {
+		_, err = loaders.CallStatic(t, class, "of", "([L"+class+";)[L"+class+";", elements.Value())
+	}
+	return elements, err
 }
