@@ -42,6 +42,8 @@ const (
 	osrDelay = 8
 	// minBranchCount is how often a branch must have run before a way that it never took is left out.
 	minBranchCount = 40
+	// Below thinThreshold, a method is optimized before its loops have run for long.
+	thinThreshold = 100
 	// After boldFailures a method keeps all its branches.
 	// Its warm-up doubles with each failure, up to maxBackOff times.
 	maxFailures, maxBackOff     = 6, 10
@@ -58,6 +60,8 @@ type optimizer struct {
 	builder build.Builder
 	emitter *emit.Emitter
 	stress  profile.Counter
+	// vectorized counts the loops that have been.
+	vectorized atomic.Int64
 	// landingPad is where a frame catches the thread's throwable.
 	landingPad vm.Label
 
@@ -66,6 +70,9 @@ type optimizer struct {
 	dependents map[*classes.Method][]*optimized
 	callers    map[*classes.Method][]directCall
 }
+
+// VectorizedLoops returns how many loops have been vectorized, in all optimizations of all methods.
+func (e *Engine) VectorizedLoops() int { return int(e.vectorized.Load()) }
 
 // optimizations is a method's part for the optimizing tier.
 type optimizations struct {
@@ -218,6 +225,7 @@ func (e *Engine) translateOptimized(
 		f := e.buildGraph(m, pc, withoutGC)
 		passes.Run(f, e.builder.Off, e.options.Strict)
 		dependencies = f.Dependencies
+		e.vectorized.Add(int64(f.Vectorized))
 		unit, err = e.emitter.Emit(f, version)
 		return err
 	})
@@ -228,12 +236,14 @@ func (e *Engine) translateOptimized(
 func (e *Engine) buildGraph(m *method, pc int, withoutGC func(func())) *ssa.Func {
 	off := passes.Set(e.options.Optimize.Off)
 	f := e.arena.Adopt(&ssa.Func{
-		VM:         e.machine,
-		Method:     m.Method,
-		OSR:        pc != atEntry,
-		Folds:      off.On(passes.Fold),
-		HasTrapped: hasTrapped,
-		WithoutGC:  withoutGC,
+		VM:          e.machine,
+		Method:      m.Method,
+		OSR:         pc != atEntry,
+		Folds:       off.On(passes.Fold),
+		HasTrapped:  hasTrapped,
+		ThinProfile: 0 <= e.options.Threshold && e.options.Threshold < thinThreshold,
+		KernelSize:  e.emitter.Machine().KernelSize,
+		WithoutGC:   withoutGC,
 	})
 	e.builder.Options = build.Options{Off: off, MinBranchCount: minBranchCount, Profile: profileOf, CodeSize: codeSize}
 	if m.failures.Load() >= maxFailures {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/testkit/machinetest"
 	"github.com/tosvm/tosvm/jit"
@@ -31,6 +33,9 @@ func finalForm(t *testing.T, pass, keys string) string {
 }
 
 func TestEachPassDoesItsWork(t *testing.T) {
+	if !cpu.X86.HasAVX2 {
+		t.Skip("the listing has a vectorized loop")
+	}
 	var text strings.Builder
 	for _, pass := range jit.Passes() {
 		t.Run(pass, func(t *testing.T) {

@@ -27,6 +27,9 @@ func printStats(w io.Writer, m *machine.Machine) {
 	for _, tier := range tiers.Tiers {
 		fmt.Fprintf(w, "methods on %s: %d\n", tier.Name, tier.Methods)
 	}
+	if tiers.VectorizedLoops > 0 {
+		fmt.Fprintf(w, "loops vectorized: %d\n", tiers.VectorizedLoops)
+	}
 	for _, d := range tiers.Declined {
 		fmt.Fprintf(w, "declined by %s: %s: %s\n", d.Tier, d.Method, d.Reason)
 	}

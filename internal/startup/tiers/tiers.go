@@ -123,6 +123,8 @@ func (t *Tiers) installCompilers(probe Probe) (*Tiers, error) {
 type Stats struct {
 	Tiers    []Tier
 	Declined []Declined
+	// VectorizedLoops counts those in optimized code.
+	VectorizedLoops int
 }
 
 // Tier is a tier's name and the number of methods whose highest tier it is.
@@ -141,6 +143,7 @@ func (t *Tiers) Stats() (stats Stats) {
 		stats.Tiers = []Tier{{Name: "switch"}, {Name: "threaded"}, {Name: "jit"}}
 		if t.spec.Name == "opt" {
 			stats.Tiers = append(stats.Tiers, Tier{Name: "opt"})
+			stats.VectorizedLoops = t.Compiler.VectorizedLoops()
 		}
 	case t.Threaded != nil || t.InMachineCode != nil || t.spec.Strategy != nil:
 		stats.Tiers = []Tier{{Name: "switch"}, {Name: t.spec.Name}}

@@ -127,6 +127,8 @@ func (g *generator) leave() {
 
 func (g *generator) structured(depth int) {
 	switch n := g.below(32); {
+	case n < 5 && !g.stacked && g.trips == 1:
+		g.kernel()
 	case n < 12 && !g.constructing && g.trips <= maxLength:
 		g.loop(depth)
 	case n >= 12 && n < 18 && !g.stacked:

@@ -21,6 +21,8 @@ import (
 // Machine is all that the back end knows of a processor.
 type Machine interface {
 	Registers() *lir.Registers
+	// KernelSize returns the instructions for a step of a vectorized loop, if the processor can run it.
+	KernelSize(*ssa.Kernel) (instructions int, ok bool)
 	// Select fills the blocks with instructions.
 	Select(code *lir.Func)
 	// Encode places allocated code in memory, and completes its unit, which has the version and the safepoints.
@@ -38,6 +40,9 @@ type Emitter struct {
 
 // New returns an emitter for a machine. With check, it verifies each allocation of registers.
 func New(machine Machine, check bool) *Emitter { return &Emitter{machine: machine, check: check} }
+
+// Machine returns the machine that it emits for.
+func (e *Emitter) Machine() Machine { return e.machine }
 
 // Emit places a Func's code in memory. Version tells its frames from those of the method's other optimizations.
 func (e *Emitter) Emit(f *ssa.Func, version int) (*abi.Optimized, error) {

@@ -66,6 +66,7 @@ func (f *Fixture) build(graph *ssa.Func, pc int) *ssa.Func {
 	graph.VM = f.VM
 	graph.Folds = true
 	graph.WithoutGC = f.VM.WithoutGC
+	graph.KernelSize = func(*ssa.Kernel) (int, bool) { return 0, false } // listings are the same on every processor
 	graph.HasTrapped = func(m *classes.Method, pc int, traps profile.Trap) bool {
 		return f.Profiles[m] != nil && f.Profiles[m].HasTrapped(pc, traps)
 	}

@@ -3,6 +3,8 @@ package passes
 import (
 	"slices"
 
+	"github.com/tosvm/tosvm/internal/memory/heap"
+	"github.com/tosvm/tosvm/jit/internal/loops"
 	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
@@ -10,78 +12,91 @@ import (
 // hoistFrequency is the share of a loop's iterations in which a value must run, to be worth moving out.
 const hoistFrequency = 0.1
 
-// preheader adds values before a loop.
-type preheader struct {
-	f     *ssa.Func
-	loop  *ssa.Loop
-	entry *ssa.Value // its LoopEntry, which stays last
-}
-
-func preheaderOf(f *ssa.Func, l *ssa.Loop) (preheader, bool) {
-	values := l.Preheader().Values
-	if len(values) == 0 || values[len(values)-1].Op != ssa.LoopEntry {
-		return preheader{}, false
-	}
-	return preheader{f, l, values[len(values)-1]}, true
-}
-
-func (p preheader) add(v *ssa.Value) *ssa.Value {
-	b := p.entry.Block
-	v.Block = b
-	b.Values = slices.Insert(b.Values, len(b.Values)-1, v)
-	return v
-}
-
-func (p preheader) allows(trap profile.Trap) bool {
-	return !p.f.HasTrapped(p.entry.State.Method, p.entry.State.PC, trap)
-}
-
-// addGuard makes a guard fail before the loop has begun.
-func (p preheader) addGuard(v *ssa.Value, trap profile.Trap) {
-	v.State = p.entry.State
-	v.Objects = p.entry.Objects
-	v.Trap = trap
-	p.add(v)
-}
-
-func (p preheader) invariant(v *ssa.Value) bool { return v == nil || !p.loop.Has(v.Block) }
-
 // hoist is loop-invariant code motion. It moves out of each loop what is the same in every iteration.
 func hoist(f *ssa.Func, _ Set) {
 	for _, l := range f.Loops {
-		p, ok := preheaderOf(f, l)
+		p, ok := loops.PreheaderOf(f, l)
 		if !ok {
 			continue
 		}
 		inLoop := writers(l)
 		for _, b := range l.Blocks {
 			if b.Loop == l && b.Frequency >= hoistFrequency*l.Header.Frequency {
-				b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return p.hoist(v, inLoop) })
+				b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return moveOut(p, v, inLoop) })
 			}
 		}
 	}
 }
 
-func (p preheader) hoist(v *ssa.Value, writers []*ssa.Value) bool {
-	if !p.invariant(v.Dep) || slices.ContainsFunc(v.Args, func(arg *ssa.Value) bool { return !p.invariant(arg) }) {
+func moveOut(p loops.Preheader, v *ssa.Value, writers []*ssa.Value) bool {
+	if !p.InvariantArgs(v) {
+		reassociate(p, v)
 		return false
 	}
+	if v.Op == ssa.Load && !p.Invariant(v.Dep) && v.Dep.Op == ssa.Nop {
+		checkBefore(p, v)
+	}
 	switch {
+	case !p.Invariant(v.Dep):
+		return false
 	case v.Op == ssa.Guard:
 		// A speculation that fails does not keep the checks in the loop.
 		trap := profile.Class
-		if v.Trap == profile.Fault || v.Trap == profile.Predicate {
+		if v.Trap&(profile.Fault|profile.Predicate|profile.Wrap|profile.Optimistic) != 0 {
 			trap = profile.Predicate
 		}
-		if v.Trap == 0 || !p.allows(trap) {
+		if v.Trap == 0 || !p.Allows(trap) {
 			return false
 		}
-		p.addGuard(v, trap)
+		p.AddGuard(v, trap)
 	case v.Op == ssa.Load && !v.Volatile && !clobberedBy(writers, v),
 		v.Op.Pure() && (v.Op != ssa.Div && v.Op != ssa.Rem || v.Args[1].IsConst() && v.Args[1].K != 0):
-		p.add(v)
+		p.Add(v)
 	default:
 		return false
 	}
 	return true
+}
+
+// checkBefore frees the load of an element from the place where its range check was found needless,
+// by making sure of that before the loop.
+func checkBefore(p loops.Preheader, load *ssa.Value) {
+	isElement := load.Field == nil && len(load.Args) > 0
+	if !isElement || load.Indexed() && (load.K != heap.ArrayData || !p.AlwaysRuns(load.Block)) {
+		return
+	}
+	array := load.Args[0]
+	ofChars := array.Type.Class != nil && array.Type.Class.Name == "[C"
+	if load.MemType == ssa.Uint16 && !ofChars { // a string's bytes are read as chars too
+		return
+	}
+	index := p.F.Int((load.K - heap.ArrayData) / load.MemType.Size())
+	if load.Indexed() {
+		index = load.Args[1]
+	}
+	length := p.Simplified(p.F.NewValue(ssa.Length, ssa.Int, array))
+	inBounds := p.Require(profile.Optimistic, loops.Is(index, ssa.Below, length))
+	if inBounds {
+		load.Dep = p.Add(p.F.NewValue(ssa.Nop, ssa.Void))
+	}
+}
+
+// reassociate works out before the loop the invariant part of an integer sum. Constants stay last, for addresses.
+func reassociate(p loops.Preheader, v *ssa.Value) {
+	if v.Op != ssa.Add && v.Op != ssa.Sub || v.Kind.Floating() {
+		return
+	}
+	if v.Op == ssa.Sub {
+		if step := v.Args[1]; p.Invariant(step) && v.Args[0].Op == ssa.Phi && !step.IsConst() {
+			v.Become(ssa.Add, v.Args[0], p.Compute(ssa.Neg, step))
+		}
+		return
+	}
+	inner, outer := p.SplitSum(v)
+	if outer.IsConst() || inner.Op != ssa.Add || inner.Uses > 1 {
+		return
+	}
+	if moving, fixed := p.SplitSum(inner); !fixed.IsConst() {
+		v.Become(ssa.Add, moving, p.Compute(ssa.Add, fixed, outer))
+	}
 }

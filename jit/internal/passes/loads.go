@@ -11,7 +11,7 @@ func mayClobber(v, access *ssa.Value) bool {
 	switch {
 	case v.Barrier():
 		return !ssa.TrustedFinal(access.Field) || v.Op == ssa.StoreRaw
-	case v.Op == ssa.Routine:
+	case v.Op == ssa.Routine || v.Op == ssa.Vector:
 		return access.Field == nil
 	case v.Op != ssa.Store || v.Field != access.Field:
 		return false
@@ -29,7 +29,9 @@ func mayClobber(v, access *ssa.Value) bool {
 	return a == b || a.Op != ssa.New || b.Op != ssa.New
 }
 
-func writes(v *ssa.Value) bool { return v.Barrier() || v.Op == ssa.Store || v.Op == ssa.Routine }
+func writes(v *ssa.Value) bool {
+	return v.Barrier() || v.Op == ssa.Store || v.Op == ssa.Routine || v.Op == ssa.Vector
+}
 
 func contentOf(access *ssa.Value) *ssa.Value {
 	if access.Op == ssa.Store {

@@ -27,9 +27,15 @@ const (
 	Jumps
 	Escape
 	Hoist
+	Peel
+	Unswitch
+	Strips
 	Ranges
+	FullUnroll
+	Vectorize
 	Unroll
 	Selects
+	Offsets
 	count
 )
 
@@ -65,12 +71,35 @@ var table = [count]row{
 	Hoist: {name: "licm", run: hoist,
 		after: why{Escape: "a store to a virtual object would keep loads in the loop"},
 	},
+	Peel: {name: "peel", run: peel,
+		after:  why{Hoist: "it looks for the guards that could not leave the loop"},
+		before: why{Unswitch: "a Phi that the first iteration settles makes a branch invariant"},
+	},
+	Unswitch: {name: "unswitch", run: unswitch,
+		after:  why{Hoist: "a branch is invariant only once its operands have left the loop"},
+		before: why{Ranges: "a guard that each iteration now passes can be predicated"},
+	},
+	Strips: {name: "strips", run: mineStrips,
+		after:  why{Hoist: "a loop is counted only if its limit is invariant"},
+		before: why{Ranges: "that removes the poll of the inner loop"},
+	},
 	Ranges: {name: "ranges", run: predicateLoops,
 		after:  why{Hoist: "a loop is counted only if its limit is invariant"},
 		before: why{Hoist: "a load can leave the loop once its range check has"},
 	},
+	FullUnroll: {name: "fullunroll", run: unrollFully,
+		after:  why{Ranges: "two predicates stand for the checks of all the copies"},
+		before: why{Vectorize: "the loop around one that is gone is innermost"},
+	},
+	Vectorize: {name: "vectorize", run: vectorize,
+		after:  why{Ranges: "it shows that the accesses are in bounds, and removes the poll"},
+		before: why{Unroll: "a loop that is unrolled has no stride of one element"},
+	},
 	Unroll: {name: "unroll", run: unroll,
-		after: why{Ranges: "it shows that the induction variable cannot wrap, and removes the poll"},
+		after: why{
+			Ranges:  "it shows that the induction variable cannot wrap, and removes the poll",
+			Selects: "only a body without branches is repeated",
+		},
 		before: why{
 			Loads:     "one iteration's copy may read what the one before has written",
 			Numbering: "the copies' induction variables fold",
@@ -78,6 +107,9 @@ var table = [count]row{
 	},
 	Selects: {name: "selects", run: makeSelects,
 		after: why{Jumps: "a Select would hide the constants that decide a branch"},
+	},
+	Offsets: {name: "offsets", run: shareIndices,
+		after: why{Unroll: "the copies' indices differ by constants"},
 	},
 }
 
@@ -104,9 +136,12 @@ func (s Set) runs(p Pass) bool { return s.On(p) || p == Numbering && (s.On(Fold)
 
 // The schedule. A graph without loops skips the second phase, and the last sees no LoopEntry.
 var (
-	early = []Pass{Numbering, Loads, Jumps, Numbering, Escape}
-	loops = []Pass{Hoist, Numbering, Ranges, Hoist, Unroll, Loads, Numbering}
-	late  = []Pass{Selects}
+	early   = []Pass{Numbering, Loads, Jumps, Numbering, Escape}
+	inLoops = []Pass{
+		Hoist, Numbering, Peel, Unswitch, Strips, Ranges, Hoist, FullUnroll, Vectorize, Selects, Unroll,
+		Loads, Numbering, Offsets,
+	}
+	late = []Pass{Selects}
 )
 
 // Run optimizes a Func that has just been built. With check, it panics after the first step that breaks the graph.
@@ -136,7 +171,7 @@ func Steps(f *ssa.Func, off Set, check bool) iter.Seq[string] {
 		}
 		run(early)
 		if len(f.Loops) > 0 {
-			run(loops)
+			run(inLoops)
 		}
 		removeLoopEntries(f)
 		run(late)

@@ -6,7 +6,7 @@ import (
 )
 
 func TestTheScheduleKeepsItsOrder(t *testing.T) {
-	schedule := slices.Concat(early, loops, late)
+	schedule := slices.Concat(early, inLoops, late)
 	for i, p := range schedule {
 		for other, reason := range table[p].after {
 			if !slices.Contains(schedule[:i], other) {

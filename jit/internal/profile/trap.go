@@ -6,23 +6,28 @@ import (
 )
 
 // Trap is a set of reasons for an uncommon trap: the ways in which a speculation can fail.
-type Trap uint8
+type Trap uint16
 
 // The traps. The empty set stands for leaving optimized code without having learnt anything.
 const (
-	Unreached Trap = 1 << iota // a branch went the way that it never had
-	Unlinked                   // an instruction ran for the first time
-	Class                      // an object had a class that was not seen before
-	Fault                      // a null, range, cast, store or zero check failed
-	Exception                  // a call threw to a handler
-	Predicate                  // a check that was moved before a loop failed
-	LongLoop                   // a loop has too many iterations to do without its poll
-	Intrinsic                  // the arguments needed the method's own code
+	Unreached  Trap = 1 << iota // a branch went the way that it never had
+	Unlinked                    // an instruction ran for the first time
+	Class                       // an object had a class that was not seen before
+	Fault                       // a null, range, cast, store or zero check failed
+	Exception                   // a call threw to a handler
+	Predicate                   // a check that was moved before a loop failed
+	LongLoop                    // a loop has too many iterations to do without its poll
+	Intrinsic                   // the arguments needed the method's own code
+	Wrap                        // a loop's induction variable may wrap, or move away from its limit
+	Optimistic                  // a Predicate failed for a check that not every iteration makes
 )
 
 func (t Trap) String() string {
-	const names = "unreached unlinked class fault exception predicate long-loop intrinsic none"
-	return strings.Fields(names)[bits.TrailingZeros8(uint8(t))]
+	const names = "unreached unlinked class fault exception predicate long-loop intrinsic wrap optimistic"
+	if t == 0 {
+		return "none"
+	}
+	return strings.Fields(names)[bits.TrailingZeros16(uint16(t))]
 }
 
 // HasTrapped reports whether any of some traps has been taken at a pc.

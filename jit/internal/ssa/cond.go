@@ -43,6 +43,11 @@ func (c Cond) Swapped() Cond {
 	return c&(equal|Unordered) | c&lessBelow<<3 | c&lessAbove<<1 | c&greaterBelow>>1 | c&greaterAbove>>3
 }
 
+// WithoutSign returns the comparison without signs that agrees with this one on numbers that are not negative.
+func (c Cond) WithoutSign() Cond {
+	return c&(equal|lessBelow|greaterAbove) | c&lessBelow<<2 | c&greaterAbove>>2
+}
+
 func (c Cond) String() string {
 	name := map[Cond]string{
 		Eq: "==", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">=",

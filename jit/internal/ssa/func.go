@@ -26,10 +26,16 @@ type Func struct {
 	Loops []*Loop
 	// Dependencies lists the methods that must not be overridden.
 	Dependencies []*classes.Method
+	// Vectorized counts the loops that have been given a Vector.
+	Vectorized int
 	// WithoutGC runs a function while no object moves.
 	WithoutGC func(func())
 	// HasTrapped reports whether a speculation has failed at a place.
 	HasTrapped func(m *classes.Method, pc int, traps profile.Trap) bool
+	// KernelSize returns the instructions that the processor needs for a step of a kernel, if it can run that.
+	KernelSize func(*Kernel) (instructions int, ok bool)
+	// ThinProfile says that counts are too low to tell how long a loop is.
+	ThinProfile bool
 	// Folds turns on constant folding, and with it the reading of constant objects.
 	Folds bool
 

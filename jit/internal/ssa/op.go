@@ -67,6 +67,8 @@ const (
 	Uncompress      // the address of an array, which only the back end makes
 	Routine         // calls the routines.ID K, which may read and write arrays
 	PureRoutine     // the same for one that is pure
+	Vector          // runs its Kernel
+	VectorResult    // the reduction K of the Vector before it, with only others of its sort between
 	ExceptionObject // the throwable at the start of a Catch's second successor
 	LoopEntry       // ends a loop's preheader, with the state for the guards that move there
 	Guard           // Cond holds of two arguments, or else the third is null
@@ -161,6 +163,8 @@ var ops = [...]struct {
 	Uncompress:      {"uncompress", 0},
 	Routine:         {"routine", effect},
 	PureRoutine:     {"pure-routine", pure},
+	Vector:          {"vector", effect},
+	VectorResult:    {"vector-result", 0},
 	ExceptionObject: {"exception-object", effect},
 	LoopEntry:       {"loop-entry", effect},
 	Guard:           {"guard", effect},

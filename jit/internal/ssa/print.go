@@ -73,7 +73,12 @@ func (f *Func) String() string {
 			head += fmt.Sprintf(" from %v", b.Preds)
 		}
 		lines = append(lines, head)
-		b.Each(func(v *Value) { lines = append(lines, "  "+v.Line()) })
+		b.Each(func(v *Value) {
+			lines = append(lines, "  "+v.Line())
+			if v.Op == Vector {
+				lines = append(lines, "    "+strings.Join(v.Kernel.Lines(), "\n    "))
+			}
+		})
 		if len(b.Succs) > 0 {
 			lines[len(lines)-1] += fmt.Sprintf(" -> %v", b.Succs)
 		}

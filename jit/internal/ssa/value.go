@@ -55,6 +55,8 @@ type Value struct {
 	Selector *classes.Selector
 	// Method is the one whose address a constant is.
 	Method *classes.Method
+	// Kernel belongs to a Vector.
+	Kernel *Kernel
 	State  *FrameState
 	// Objects describes each Virtual that State leads to.
 	Objects []VirtualObject

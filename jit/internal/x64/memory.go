@@ -46,6 +46,10 @@ func access(s *selector, v *ssa.Value) {
 		s.emit(func() {})
 	case ssa.Routine, ssa.PureRoutine:
 		callRoutine(s, v)
+	case ssa.Vector:
+		vector(s, v)
+	case ssa.VectorResult:
+		vectorResult(s, v)
 	case ssa.ExceptionObject:
 		s.emitThenTake(x.AX, func() {})
 	default:

@@ -83,6 +83,7 @@ public class Driver extends ClassLoader {
         for (int i = 0; i < 4; i++) objects[i].next = objects[i + 1 & 3];
         Node node = !wild ? objects[1] : below(12) == 0 ? null : objects[below(4)];
         World.reset(wild ? below(256) - 128 : below(3), objects);
+        World.turn = below(1 << 20);
         if (explain) {
             System.out.println("call(" + a + ", " + b + ", " + j + "L, " + f + "f, " + d + ", " + Arrays.toString(ints) + ", "
                     + (node == null ? null : node.getClass().getName()) + ") with World.i = " + World.i);

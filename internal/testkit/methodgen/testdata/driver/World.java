@@ -36,6 +36,11 @@ public abstract class World {
     /** One object of each class, which generated code only reads. */
     public static Node[] receivers;
 
+    static final int PADDING = 40;
+    static final int[] LENGTHS = {0, 4, 8, 16, 16, 24, 32, 32, 44, 64, 64, 96, 140};
+    /** Differs from call to call. */
+    static int turn;
+
     /** How many of the next calls of digest collect garbage. */
     static int collections;
 
@@ -106,6 +111,86 @@ public abstract class World {
         if (o instanceof Error error) throw error; // a fault in the generator, or in the VM
         return o == null ? 0 : o.getClass().getName().hashCode();
     }
+
+    /** A number below a bound that differs from call to call, and with the salt. */
+    public static int varying(int salt, int bound) { return (int) ((mix(salt * 1009L + turn) >>> 1) % bound); }
+
+    static long mix(long z) {
+        z = (z + 0x9e3779b97f4a7c15L) * 0xbf58476d1ce4e5b9L;
+        z = (z ^ z >>> 29) * 0x94d049bb133111ebL;
+        return z ^ z >>> 32;
+    }
+
+    /** A length near that of some vectors. */
+    public static int edgeLength(int n) { return Math.max(0, LENGTHS[n % LENGTHS.length] + n / 100 % 3 - 1); }
+
+    // These make arrays for loops over count elements, with some to spare. A third are small numbers, and a third edges.
+
+    public static long[] sampleJ(int count, int salt) {
+        long[] a = new long[Math.max(0, count + PADDING)];
+        for (int n = 0; n < a.length; n++) {
+            long z = mix(salt * 1000L + n);
+            long edge = (1L << (z >>> 8 & 7) * 8 + 7) * (1 - (z >>> 12 & 2)) - (z >>> 16 & 1);
+            a[n] = z % 3 == 0 ? z >> 59 : z % 3 == 1 || z % 3 == -1 ? edge : z;
+        }
+        return a;
+    }
+
+    public static double[] sampleD(int count, int salt) {
+        long[] bits = sampleJ(count, salt);
+        double[] a = new double[bits.length];
+        for (int n = 0; n < a.length; n++) {
+            boolean odd = salt % 2 == 0 && mix(bits[n] + n) % 8 == 0;
+            a[n] = odd ? Driver.REALS[(n + salt) % Driver.REALS.length] : bits[n] % 4 == 0 ? bits[n] : (short) bits[n] / 6d;
+        }
+        return a;
+    }
+
+    public static float[] sampleF(int count, int salt) {
+        double[] from = sampleD(count, salt);
+        float[] a = new float[from.length];
+        for (int n = 0; n < a.length; n++) a[n] = (float) from[n];
+        return a;
+    }
+
+    public static int[] sampleI(int count, int salt) {
+        long[] from = sampleJ(count, salt);
+        int[] a = new int[from.length];
+        for (int n = 0; n < a.length; n++) a[n] = (int) from[n];
+        return a;
+    }
+
+    public static short[] sampleS(int count, int salt) {
+        long[] from = sampleJ(count, salt);
+        short[] a = new short[from.length];
+        for (int n = 0; n < a.length; n++) a[n] = (short) from[n];
+        return a;
+    }
+
+    public static char[] sampleC(int count, int salt) {
+        long[] from = sampleJ(count, salt);
+        char[] a = new char[from.length];
+        for (int n = 0; n < a.length; n++) a[n] = (char) from[n];
+        return a;
+    }
+
+    public static byte[] sampleB(int count, int salt) {
+        long[] from = sampleJ(count, salt);
+        byte[] a = new byte[from.length];
+        for (int n = 0; n < a.length; n++) a[n] = (byte) from[n];
+        return a;
+    }
+
+    public static boolean[] sampleZ(int count, int salt) {
+        long[] from = sampleJ(count, salt);
+        boolean[] a = new boolean[from.length];
+        for (int n = 0; n < a.length; n++) a[n] = from[n] < 0;
+        return a;
+    }
+
+    public static long ones(long x) { return Long.bitCount(x); }
+
+    public static float root(float x) { return (float) Math.sqrt(x); }
 
     public static int boxed(int a, int b) {
         Integer x = a, y = b;

@@ -1,0 +1,145 @@
+package passes
+
+import (
+	"slices"
+
+	"github.com/tosvm/tosvm/jit/internal/loops"
+	"github.com/tosvm/tosvm/jit/internal/ssa"
+)
+
+const (
+	// duplicatedSize bounds a loop that is peeled or unswitched.
+	duplicatedSize = 120
+	// One pass adds at most about maxGrowth values to a graph, in at most maxDuplications steps.
+	maxGrowth, maxDuplications = 1200, 12
+)
+
+// duplicateLoops offers one innermost loop after another to a change, which returns how many values it has copied.
+// The graph is simplified after each, which may open the way for the next.
+func duplicateLoops(f *ssa.Func, off Set, change func(loops.Preheader) (copied int)) {
+	growth := 0
+	for range maxDuplications {
+		copied := 0
+		for _, l := range f.Loops {
+			if p, ok := loops.PreheaderOf(f, l); ok && copied == 0 && !l.HasInner && p.CanDuplicate() {
+				copied = change(p)
+			}
+		}
+		if copied == 0 {
+			return
+		}
+		cleanUp(f)
+		for _, p := range []Pass{Numbering, Loads, Hoist} {
+			if off.runs(p) {
+				tidying[p](f, off)
+			}
+		}
+		growth += copied
+		if growth > maxGrowth {
+			return
+		}
+	}
+}
+
+var tidying = map[Pass]func(*ssa.Func, Set){Numbering: simplify, Loads: eliminateLoads, Hoist: hoist}
+
+func worthDuplicating(p loops.Preheader) bool {
+	return p.Usually(severalIterations) && p.Size() <= duplicatedSize
+}
+
+// peel is loop peeling. It runs a loop's first iteration before it, where the others then lose a test.
+func peel(f *ssa.Func, off Set) {
+	duplicateLoops(f, off, func(p loops.Preheader) (copied int) {
+		_, polls := p.Poll()
+		if !polls || p.Marked(loops.Peeled) || !worthDuplicating(p) || !firstIterationDiffers(p) {
+			return 0
+		}
+		p.Mark(loops.Peeled)
+		p.Reenter(p.Peel(1))
+		return p.Size()
+	})
+	for _, l := range f.Loops {
+		if p, ok := loops.PreheaderOf(f, l); ok && p.Marked(loops.Peeled) {
+			removeSettledPhis(p)
+		}
+	}
+}
+
+func firstIterationDiffers(p loops.Preheader) bool {
+	return slices.ContainsFunc(p.Loop.Blocks, func(b *ssa.Block) bool {
+		settled := func(v *ssa.Value) bool {
+			return v.Op == ssa.Guard && (p.InvariantArgs(v) && v.Trap != 0 || settlesAtOnce(p, v))
+		}
+		return p.AlwaysRuns(b) &&
+			(slices.ContainsFunc(b.Values, settled) || b.End.Op == ssa.If && settlesAtOnce(p, b.End))
+	})
+}
+
+// settlesAtOnce reports whether a comparison has one outcome in all iterations but the first.
+func settlesAtOnce(p loops.Preheader, test *ssa.Value) bool {
+	phi := test.Args[0]
+	other := test.Args[1]
+	if phi.Op != ssa.Phi || phi.Block != p.Loop.Header || !p.Invariant(other) {
+		return false
+	}
+	if _, settles := laterValue(p, phi); settles {
+		return true
+	}
+	c, counted := loops.CountedLoop(p.F, p.Loop)
+	first := phi.Args[0]
+	if !counted || phi != c.Induction || test == p.Loop.Header.End || !first.IsConst() || !other.IsConst() {
+		return false
+	}
+	later := c.Towards().Swapped()
+	if other.K == first.K+c.Direction() {
+		later |= ssa.Eq
+	} else if other.K != first.K {
+		return false
+	}
+	holdsLater, known := test.Cond.Decide(later)
+	holdsAtFirst, _ := test.Cond.Decide(p.F.Outcomes(first, other))
+	return known && holdsLater != holdsAtFirst
+}
+
+// laterValue returns the one invariant to which the loop sets a Phi of its header, where it changes it at all.
+func laterValue(p loops.Preheader, phi *ssa.Value) (only *ssa.Value, ok bool) {
+	seen := []*ssa.Value{phi}
+	for work := slices.Clone(phi.Args[1:]); len(work) > 0; work = work[1:] {
+		switch v := work[0]; {
+		case slices.Contains(seen, v):
+		case p.Invariant(v) && only == nil:
+			only = v
+			seen = append(seen, v)
+		case v.Op == ssa.Phi && !p.Invariant(v) && !v.Block.IsHeader():
+			seen = append(seen, v)
+			work = append(work, v.Args...)
+		default:
+			return nil, false
+		}
+	}
+	return only, only != nil
+}
+
+// removeSettledPhis replaces the Phis that the first iteration has given their last value.
+func removeSettledPhis(p loops.Preheader) {
+	for _, phi := range p.Loop.Header.Phis {
+		if only, ok := laterValue(p, phi); ok && only == phi.Args[0] {
+			phi.Replace(only)
+		}
+	}
+	p.F.Resolve()
+}
+
+// unswitch is loop unswitching. A loop with a branch that always goes the same way becomes two, one for each way.
+func unswitch(f *ssa.Func, off Set) {
+	duplicateLoops(f, off, func(p loops.Preheader) (copied int) {
+		i := slices.IndexFunc(p.Loop.Blocks, func(b *ssa.Block) bool {
+			return b.End.Op == ssa.If && p.InvariantArgs(b.End) && b.Frequency >= hoistFrequency*p.Loop.Header.Frequency
+		})
+		if i < 0 || !worthDuplicating(p) {
+			return 0
+		}
+		p.Unswitch(p.Loop.Blocks[i])
+		return p.Size()
+	})
+}
