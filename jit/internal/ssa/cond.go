@@ -1,7 +1,5 @@
 package ssa
 
-import "math"
-
 // Cond is a comparison, as the set of outcomes for which it holds.
 type Cond uint8
 
@@ -48,6 +46,11 @@ func (c Cond) WithoutSign() Cond {
 	return c&(equal|lessBelow|greaterAbove) | c&lessBelow<<2 | c&greaterAbove>>2
 }
 
+// withOtherSign exchanges the order with signs and that without.
+func (c Cond) withOtherSign() Cond {
+	return c&^(lessAbove|greaterBelow) | c&lessAbove<<1 | c&greaterBelow>>1
+}
+
 func (c Cond) String() string {
 	name := map[Cond]string{
 		Eq: "==", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">=",
@@ -57,91 +60,6 @@ func (c Cond) String() string {
 		name += "?"
 	}
 	return name
-}
-
-// Range bounds an integer, both ends included.
-type Range struct{ Low, High int64 }
-
-// Within reports whether another range covers this one.
-func (r Range) Within(other Range) bool { return r.Low >= other.Low && r.High <= other.High }
-
-// Range returns the numbers that the type can hold.
-func (c MemType) Range() Range {
-	return [...]Range{{math.MinInt8, math.MaxInt8}, {0, math.MaxUint8}, {math.MinInt16, math.MaxInt16},
-		{0, math.MaxUint16}, {math.MinInt32, math.MaxInt32}, {math.MinInt64, math.MaxInt64}}[c]
-}
-
-// Range returns the bounds of an int or a long.
-func (v *Value) Range() Range { return v.rangeTo(3) }
-
-func (v *Value) rangeTo(depth int) Range {
-	v = v.Resolved()
-	if v.KnownRange != nil {
-		return *v.KnownRange
-	}
-	whole := MemTypeOf(byte(v.Kind)).Range()
-	switch v.Op {
-	case Const:
-		return Range{v.K, v.K}
-	case Length:
-		return Range{0, math.MaxInt32 - 2}
-	case Test, IsInstance, CanStore:
-		return Range{0, 1}
-	case Compare3:
-		return Range{-1, 1}
-	case LeadingZeros, TrailingZeros, BitCount:
-		return Range{0, 64}
-	case Load, LoadRaw, Narrow:
-		return v.MemType.Range()
-	}
-	if depth == 0 || len(v.Args) == 0 || v.Args[0].Kind.Floating() {
-		return whole
-	}
-	if r := v.rangeFromArgs(depth-1, whole); r.Within(whole) {
-		return r
-	}
-	return whole
-}
-
-func (v *Value) rangeFromArgs(depth int, whole Range) Range {
-	switch v.Op {
-	case Convert:
-		return v.Args[0].rangeTo(depth)
-	case Add, Sub, And, Or, Xor, Shr, Ushr, Rem, Div, Min, Max:
-	default:
-		return whole
-	}
-	a := v.Args[0].rangeTo(depth)
-	b := v.Args[1].rangeTo(depth)
-	shift := b.Low & int64(32*v.Kind.Slots()-1)
-	small := a.Within(Int32.Range()) && b.Within(Int32.Range())
-	switch op := v.Op; {
-	case op == Add && small:
-		return Range{a.Low + b.Low, a.High + b.High}
-	case op == Sub && small:
-		return Range{a.Low - b.High, a.High - b.Low}
-	case op == And && b.Low >= 0:
-		return Range{0, b.High}
-	case op == And && a.Low >= 0:
-		return Range{0, a.High}
-	case (op == Or || op == Xor) && a.Low >= 0 && b.Low >= 0 && small:
-		return Range{0, min(a.High+b.High, whole.High)}
-	case (op == Shr || op == Ushr && a.Low >= 0) && b.Low == b.High:
-		return Range{a.Low >> shift, a.High >> shift}
-	case op == Ushr && b.Low == b.High && shift > 0:
-		return Range{0, whole.High >> (shift - 1)}
-	case op == Rem && b.Low > 0 && a.Low >= 0:
-		return Range{0, b.High - 1}
-	case op == Rem && b.Low > 0:
-		return Range{1 - b.High, b.High - 1}
-	case op == Div && b.Low > 0:
-		return Range{min(a.Low/b.Low, 0), max(a.High/b.Low, 0)}
-	case op == Min:
-		return Range{min(a.Low, b.Low), min(a.High, b.High)}
-	case op == Max:
-		return Range{max(a.Low, b.Low), max(a.High, b.High)}
-	}
-	return whole
 }
 
 // Outcomes returns the ways in which two values may compare.
@@ -179,7 +97,34 @@ func (f *Func) Outcomes(a, b *Value) Cond {
 	if x.Low >= 0 && y.High < 0 {
 		possible &^= greaterAbove
 	}
-	return possible
+	return possible & derivedOutcomes(a, b, y) & derivedOutcomes(b, a, x).Swapped()
+}
+
+// derivedOutcomes returns how an integer may compare with one, of some range, that it may be computed from.
+func derivedOutcomes(v, from *Value, r Range) Cond {
+	if v.Op < Add || v.Op > Max || len(v.Args) != 2 {
+		return Always
+	}
+	first, second := v.Args[0].Resolved(), v.Args[1].Resolved()
+	usesIt := first == from || second == from
+	isOneLess := func(mask *Value) bool { return mask.Op == Add && mask.Args[0] == from && mask.Args[1].Equals(-1) }
+	whole := MemTypeOf(byte(v.Kind)).Range()
+	switch op := v.Op; {
+	case op == Add && first == from && second.IsConst() && second.K > 0 && r.High <= whole.High-second.K:
+		return Gt
+	case op == Add && first == from && second.IsConst() && second.K < 0 && r.Low >= whole.Low-second.K:
+		return Lt
+	case op == Min && usesIt:
+		return Le
+	case op == Max && usesIt:
+		return Ge
+	case op == And && usesIt, op == Ushr && first == from:
+		return BelowEq
+	case op == And && r.Low > 0 && (isOneLess(first) || isOneLess(second)),
+		op == Rem && second == from && r.Low >= 0 && first.Range().Low >= 0:
+		return lessBelow
+	}
+	return Always
 }
 
 func (f *Func) referenceOutcomes(a, b *Value) Cond {

@@ -18,12 +18,17 @@ func (f *Func) Const(kind Kind, k int64) *Value {
 	if kind.Slots() == 1 {
 		k = int64(int32(k))
 	}
+	recent := &f.recentConstants[(uint64(k)+uint64(kind))%uint64(len(f.recentConstants))]
+	if v := *recent; v != nil && v.K == k && v.Kind == kind {
+		return v
+	}
 	v := f.constants[constantKey{k, kind}]
 	if v == nil {
 		v = f.NewValue(Const, kind)
 		v.K = k
 		f.constants[constantKey{k, kind}] = v
 	}
+	*recent = v
 	return v
 }
 

@@ -40,11 +40,14 @@ type Func struct {
 	Folds bool
 
 	arena     *Arena
+	match     match
 	handles   []heap.Root // made for constants
 	constants map[constantKey]*Value
-	values    int32
-	blocks    int32
-	round     int32
+	// recentConstants is a cache before that map.
+	recentConstants [64]*Value
+	values          int32
+	blocks          int32
+	round           int32
 }
 
 // Block is a run of values. Each Phi has an argument for each of Preds.

@@ -1,11 +1,6 @@
 package ssa
 
-import (
-	"math"
-	"math/bits"
-
-	"github.com/tosvm/tosvm/internal/memory/heap"
-)
+import "github.com/tosvm/tosvm/internal/memory/heap"
 
 // Simplify returns a value that is there already and can stand for v, or else v, which it may have rewritten.
 func (f *Func) Simplify(v *Value) *Value {
@@ -26,9 +21,6 @@ func (f *Func) Simplify(v *Value) *Value {
 		return simpler
 	}
 	if Add <= v.Op && v.Op <= Select {
-		if constant := f.fold(v); constant != nil {
-			return constant
-		}
 		return f.simplifyNumber(v)
 	}
 	return v
@@ -101,6 +93,10 @@ func (f *Func) simplifyComparison(v *Value) {
 		v.Args[0] = a.Args[0].Resolved()
 		v.Args[1] = a.Args[1].Resolved()
 		f.simplifyComparison(v)
+	} else if f.Folds && !a.Kind.Floating() {
+		if _, rewritten := f.rewrite(v, forComparisons[Test]); rewritten {
+			f.simplifyComparison(v)
+		}
 	}
 }
 
@@ -169,146 +165,42 @@ func (f *Func) simplifyObject(v *Value) *Value {
 	return nil
 }
 
-// fold computes an operation on integer constants.
-func (f *Func) fold(v *Value) *Value {
-	for _, arg := range v.Args {
-		if !arg.IsConst() || arg.Kind.Floating() && v.Op != Bitcast {
-			return nil
-		}
-	}
-	a, b := v.Args[0].K, v.Args[len(v.Args)-1].K
-	width := int64(32 * v.Args[0].Kind.Slots())
-	shift := b & (width - 1)
-	unsigned := uint64(a) << (64 - width) >> (64 - width)
-	switch op := v.Op; {
-	case op == Convert && v.Kind == Float:
-		a = int64(math.Float32bits(float32(a)))
-	case op == Convert && v.Kind == Double:
-		a = int64(math.Float64bits(float64(a)))
-	case op == Convert || op == Bitcast:
-	case op == Add:
-		a += b
-	case op == Sub:
-		a -= b
-	case op == Mul:
-		a *= b
-	case op == Div && b != 0:
-		a /= b
-	case op == Rem && b != 0:
-		a %= b
-	case op == Neg:
-		a = -a
-	case op == And:
-		a &= b
-	case op == Or:
-		a |= b
-	case op == Xor:
-		a ^= b
-	case op == Shl:
-		a <<= shift
-	case op == Shr:
-		a >>= shift
-	case op == Ushr:
-		a = int64(unsigned >> shift)
-	case op == Min:
-		a = min(a, b)
-	case op == Max:
-		a = max(a, b)
-	case op == Narrow:
-		a = v.MemType.Narrow(a)
-	case op == LeadingZeros:
-		a = width - int64(bits.Len64(unsigned))
-	default:
-		return nil
-	}
-	return f.Const(v.Kind, a)
-}
-
+// simplifyNumber folds an operation, or rewrites it by the rules.
 func (f *Func) simplifyNumber(v *Value) *Value {
-	a := v.Args[0]
-	switch v.Op {
-	case Test, Select:
-		holds, known := v.Cond.Decide(f.Outcomes(a, v.Args[1]))
-		switch {
-		case known && v.Op == Select && holds:
-			return v.Args[2]
-		case known && v.Op == Select:
-			return v.Args[3]
-		case known && holds:
-			return f.Int(1)
-		case known:
-			return f.Int(0)
-		case v.Op == Test && v.Cond == Ne && a.Kind == Int && v.Args[1].Equals(0) && a.Range().Within(Range{0, 1}):
-			return a
-		}
-	case Narrow:
-		if a.Range().Within(v.MemType.Range()) {
-			return a
-		}
-	case Convert:
-		if a.Op == Convert && v.Kind == Int && a.Kind == Long && a.Args[0].Kind == Int {
-			return a.Args[0].Resolved()
-		}
-	case Bitcast:
-		if a.Op == Bitcast {
-			return a.Args[0].Resolved()
-		}
-	case Or, Xor, Add:
-		if rotated := rotation(v); rotated != nil {
-			return rotated
-		}
+	if v.Op == Test || v.Op == Select {
+		return f.decide(v)
 	}
-	if len(v.Args) == 2 && v.Op <= Rotl && !v.Kind.Floating() && v.Args[1].IsConst() {
-		return f.withConstant(v, a, v.Args[1].K)
+	if constant := f.fold(v); constant != nil {
+		return constant
 	}
-	return v
-}
-
-// rotation rewrites two opposite shifts that are joined.
-func rotation(v *Value) *Value {
-	left, right := v.Args[0], v.Args[1]
-	if left.Op != Shl {
-		left, right = right, left
+	rules := forIntegers[v.Op]
+	if v.Kind.Floating() || v.Args[0].Kind.Floating() {
+		rules = forFloats[v.Op]
 	}
-	if left.Op != Shl || right.Op != Ushr || left.Args[0].Resolved() != right.Args[0].Resolved() {
-		return nil
+	if rules == nil {
+		return v
 	}
-	if !left.Args[1].IsConst() || !right.Args[1].IsConst() {
-		return nil
-	}
-	if mask := int64(32*v.Kind.Slots() - 1); left.Args[1].K&mask+right.Args[1].K&mask != mask+1 {
-		return nil
-	}
-	v.Become(Rotl, left.Args[0].Resolved(), left.Args[1])
-	return v
-}
-
-func (f *Func) withConstant(v, a *Value, k int64) *Value {
-	power := k > 0 && k&(k-1) == 0
-	rewrite := func(op Op, a, b *Value) *Value {
-		v.Become(op, a.Resolved(), b)
+	result, rewritten := f.rewrite(v, rules)
+	if rewritten && result == v {
 		return f.Simplify(v)
 	}
-	switch op := v.Op; {
-	case k == 0 && (op == Mul || op == And), (k == 1 || k == -1) && op == Rem:
-		return f.Const(v.Kind, 0)
-	case k == 0 && op != Div && op != Rem, k == 1 && (op == Mul || op == Div), k == -1 && op == And:
+	return result
+}
+
+func (f *Func) decide(v *Value) *Value {
+	a := v.Args[0]
+	holds, known := v.Cond.Decide(f.Outcomes(a, v.Args[1]))
+	switch {
+	case v.Op == Select && (holds || v.Args[2] == v.Args[3]):
+		return v.Args[2]
+	case v.Op == Select && known:
+		return v.Args[3]
+	case holds:
+		return f.Int(1)
+	case known:
+		return f.Int(0)
+	case v.Op == Test && v.Cond == Ne && a.Kind == Int && v.Args[1].Equals(0) && a.Range().Within(Range{0, 1}):
 		return a
-	case op == Sub:
-		return rewrite(Add, a, f.Const(v.Kind, -k))
-	case op == Add && a.Op == Add && a.Args[1].IsConst():
-		return rewrite(Add, a.Args[0], f.Const(v.Kind, k+a.Args[1].K))
-	case op == Mul && power:
-		return rewrite(Shl, a, f.Int(int64(bits.TrailingZeros64(uint64(k)))))
-	case op == Div && power && a.Range().Low >= 0:
-		return rewrite(Shr, a, f.Int(int64(bits.TrailingZeros64(uint64(k)))))
-	case op == Rem && power && a.Range().Low >= 0:
-		return rewrite(And, a, f.Const(v.Kind, k-1))
-	case op == And && k > 0 && k&(k+1) == 0 && a.Range().Within(Range{0, k}):
-		return a
-	case op == And && k == math.MaxUint8 && v.Kind == Int:
-		v.Become(Narrow, a)
-		v.MemType = Uint8
 	}
 	return v
 }

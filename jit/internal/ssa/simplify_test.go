@@ -8,12 +8,12 @@ import (
 )
 
 var edges = []int64{0, 1, 2, 3, 7, 8, 24, 31, 32, 33, 56, 63, 64, 255, 256, 65535, -1, -2, -128,
-	math.MaxInt32, math.MinInt32, math.MaxInt32 - 1, math.MaxInt64, math.MinInt64}
+	math.MaxUint32, math.MaxInt32, math.MinInt32, math.MaxInt32 - 1, math.MaxInt64, math.MinInt64}
 
 var conds = []Cond{Eq, Ne, Lt, Le, Gt, Ge, Below, BelowEq, Above, AboveEq}
 
 func wrap(kind Kind, n int64) int64 {
-	if kind == Int {
+	if kind.Slots() == 1 {
 		return int64(int32(n))
 	}
 	return n
@@ -45,8 +45,19 @@ func evaluate(v *Value, params []int64) int64 {
 		return v.K
 	case Param:
 		return wrap(v.Kind, params[v.K])
+	case Bitcast:
+		return x[0]
+	default:
+	}
+	if v.Kind.Floating() || v.Args[0].Kind.Floating() {
+		return evaluateFloats(v, x[0], x[len(x)-1])
+	}
+	x = append(x, 0)
+	switch v.Op {
 	case Convert:
 		return wrap(v.Kind, x[0])
+	case SwapBytes:
+		return int64(bits.ReverseBytes64(uint64(x[0]))) >> (64 - 32*v.Kind.Slots())
 	case Narrow:
 		return v.MemType.Narrow(x[0])
 	case Test:
@@ -58,16 +69,40 @@ func evaluate(v *Value, params []int64) int64 {
 	return arithmetic(v.Op, x[0], x[1], uint64(x[0]), 63)
 }
 
+func evaluateFloats(v *Value, a, b int64) int64 {
+	sign := wrap(v.Kind, 1<<(32*v.Kind.Slots()-1))
+	single := func(n int64) float32 { return math.Float32frombits(uint32(n)) }
+	double := func(n int64) float64 { return math.Float64frombits(uint64(n)) }
+	switch {
+	case v.Op == Neg:
+		return a ^ sign
+	case v.Op == Abs:
+		return a &^ sign
+	case v.Op == Convert && v.Kind == Double: // from an int
+		return int64(math.Float64bits(float64(a)))
+	case v.Op == Convert: // and back
+		return int64(double(a))
+	case v.Kind == Float:
+		return int64(int32(math.Float32bits(floatArithmetic(v.Op, single(a), single(b)))))
+	}
+	return int64(math.Float64bits(floatArithmetic(v.Op, double(a), double(b))))
+}
+
+func floatArithmetic[F float32 | float64](op Op, a, b F) F {
+	return map[Op]F{Add: a + b, Sub: a - b, Mul: a * b, Div: a / b}[op]
+}
+
 func arithmetic[S int32 | int64, U uint32 | uint64](op Op, a, b S, unsigned U, mask S) S {
 	switch op {
 	case Div:
 		return a / b
 	case Rem:
 		return a % b
+	default:
 	}
 	n := b & mask
 	return map[Op]S{
-		Add: a + b, Sub: a - b, Mul: a * b, And: a & b, Or: a | b, Xor: a ^ b, Min: min(a, b), Max: max(a, b),
+		Neg: -a, Add: a + b, Sub: a - b, Mul: a * b, And: a & b, Or: a | b, Xor: a ^ b, Min: min(a, b), Max: max(a, b),
 		Shl: a << n, Shr: a >> n, Ushr: S(unsigned >> n), Rotl: S(unsigned<<n | unsigned>>(mask+1-n)),
 	}[op]
 }
@@ -100,6 +135,8 @@ func (e *expressions) make(kind Kind, depth int) *Value {
 	choices := []Op{Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Ushr, Rotl, Min, Max, Convert, Narrow, Test}
 	op := choices[e.IntN(len(choices))]
 	switch {
+	case e.IntN(16) == 0:
+		v.Become([]Op{Neg, SwapBytes}[e.IntN(2)], a)
 	case op == Div || op == Rem:
 		v.Become(op, a, e.f.Const(kind, max(wrap(kind, e.number()), 1)*int64(1-2*e.IntN(2))))
 	case op == Shl || op == Shr || op == Ushr:
@@ -122,7 +159,14 @@ func (e *expressions) make(kind Kind, depth int) *Value {
 		v.Cond = conds[e.IntN(len(conds))]
 	}
 	e.compare(a, b)
-	return e.simplify(v)
+	v = e.simplify(v)
+	for _, arg := range v.Args {
+		if arg.Kind == v.Kind {
+			e.compare(v, arg)
+			e.compare(arg, v)
+		}
+	}
+	return v
 }
 
 func (e *expressions) compare(a, b *Value) {
@@ -171,6 +215,34 @@ func TestSwappingAndNegatingComparisons(t *testing.T) {
 					t.Fatalf("%d %s %d is %t, yet it swaps to %s and negates to %s",
 						a, c, b, holds, c.Swapped(), c.Negated(Long))
 				}
+			}
+		}
+	}
+}
+
+func TestFoldingFloatsGivesTheProcessorsBits(t *testing.T) {
+	e := expressions{T: t, Rand: rand.New(rand.NewPCG(5, 6)), f: new(Arena).Adopt(&Func{Folds: true})}
+	for range 4000 {
+		kind := []Kind{Float, Double}[e.IntN(2)]
+		op := []Op{Add, Sub, Mul, Div}[e.IntN(4)]
+		v := e.f.NewValue(op, kind, e.f.Const(kind, int64(e.Uint64())), e.f.Const(kind, e.number()))
+		if folded := e.f.fold(v); folded != nil && folded.K != evaluate(v, nil) {
+			t.Fatalf("%s became %s", v.Line(), folded)
+		}
+	}
+}
+
+// BenchmarkSimplify times arithmetic as programs have it, of which little can be rewritten.
+func BenchmarkSimplify(b *testing.B) {
+	var arena Arena
+	ops := []Op{Add, Add, Add, Sub, Mul, And, Or, Xor, Shl, Shr, Ushr}
+	for b.Loop() {
+		f := arena.Adopt(&Func{Folds: true})
+		values := []*Value{f.NewValue(Param, Int), f.NewValue(Load, Int), f.Int(3), f.Int(17)}
+		for i := range 100 {
+			v := f.Simplify(f.NewValue(ops[i%len(ops)], Int, values[i%2], values[1+i%3]))
+			if i%5 == 0 {
+				values[0] = v
 			}
 		}
 	}
