@@ -118,7 +118,7 @@ func (t *intrinsicTester) check(row intrinsic.Row) error {
 		}
 	}
 	t.replaced = !t.optimizes || row.Instruction != bytecode.Nop || row.ID == intrinsic.ReachabilityFence ||
-		row.ID == intrinsic.MathCall && !t.method.IsNative() || !hasEveryExtension()
+		row.Name == "IEEEremainder" && !t.method.IsNative() || !hasEveryExtension()
 	err = t.checkCases()
 	if err == nil && !t.replaced {
 		err = errors.New("the optimizing compiler never replaced the call")

@@ -30,7 +30,7 @@ func (e Engine) Enter(m *classes.Method) vm.Op {
 		return e.Engine.Enter(m)
 	}
 	first := m.Local(0)
-	functions := slices.Concat(strictmath.Functions[:], strictmath.InJava[:])
+	functions := strictmath.Functions[:]
 	named := slices.IndexFunc(functions, func(f strictmath.Function) bool { return f.Name == m.Name })
 	switch {
 	case m.Name == "fma" && m.Descriptor == "(DDD)D":

@@ -18,7 +18,6 @@ var vectors = flag.String("vectors", "testdata/vectors.txt", "the output of test
 
 func TestVectors(t *testing.T) {
 	functions := slices.DeleteFunc(slices.Clone(Functions[:]), func(f Function) bool { return f.Name == "sqrt" })
-	functions = append(functions, InJava[:]...)
 	file, err := os.Open(*vectors)
 	if err != nil {
 		t.Fatal(err)

@@ -139,6 +139,9 @@ func (b *Builder) arithmetic(op bytecode.Op, args []*ssa.Value) {
 		if dep == nil {
 			return
 		}
+	case v.Op == ssa.Rem:
+		b.push(b.floatRemainder(args[0], args[1]))
+		return
 	case v.Op == ssa.Narrow:
 		v.MemType = ssa.MemTypeOf("BCS"[op-bytecode.I2b])
 	case op == bytecode.Fcmpl || op == bytecode.Dcmpl:

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/sys/cpu"
@@ -11,7 +10,6 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/intrinsic"
 	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/locks"
-	"github.com/tosvm/tosvm/internal/runtime/strictmath"
 	"github.com/tosvm/tosvm/jit/internal/passes"
 	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/routines"
@@ -138,17 +136,6 @@ func operation(op ssa.Op, k int64) expansion {
 // needing is an expansion for processors with a feature.
 func needing(feature *bool, expand expansion) expansion {
 	return func(c libraryCall) bool { return *feature && expand(c) }
-}
-
-// mathCall calls Go without a frame. Where the library has Java code for it, that is inlined instead.
-func mathCall(c libraryCall) bool {
-	if !c.method.IsNative() {
-		return false
-	}
-	named := func(f strictmath.Function) bool { return f.Name == c.method.Name }
-	v := c.b.f.NewValue(ssa.MathCall, c.result, c.args[0], c.args[len(c.args)-1])
-	v.K = int64(slices.IndexFunc(strictmath.Functions[:], named))
-	return c.gives(c.b.simplify(v))
 }
 
 // callerClass knows who called the method that asks, if that has been inlined.

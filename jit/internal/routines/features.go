@@ -18,6 +18,7 @@ const (
 	avx2
 	bmi // both of its parts
 	adx
+	fma
 	aes
 	clmul
 	sha
@@ -39,7 +40,7 @@ var present = sync.OnceValue(func() (set features) {
 	wide := c.HasAVX && c.HasAVX2
 	for feature, found := range map[features]bool{
 		sse42: c.HasSSE42, avx: c.HasAVX, avx2: wide, bmi: c.HasBMI1 && c.HasBMI2, adx: c.HasADX,
-		aes: c.HasAES, clmul: c.HasPCLMULQDQ,
+		fma: c.HasFMA, aes: c.HasAES, clmul: c.HasPCLMULQDQ,
 		sha:       c.HasAES && ebx&shaBit != 0 && !shaOff,
 		wideAES:   c.HasAES && wide && ecx&wideAESBit != 0,
 		wideClmul: c.HasPCLMULQDQ && wide && ecx&wideClmulBit != 0,

@@ -82,6 +82,25 @@ const (
 	ShiftForward     // x, the result, its length, which is less by 1, and the bits to shift left
 	ShiftBackward    // the same, from the end
 
+	// These take a double or two, and give StrictMath's result, or NaN for an argument that is not common.
+	Exp
+	Expm1
+	Sinh
+	Cosh
+	Tanh
+	Log
+	Log10
+	Log1p
+	Pow
+	Sin
+	Cos
+	Tan
+	Asin
+	Acos
+	Atan
+	Atan2
+	Remainder // that of drem
+
 	count
 )
 
@@ -165,6 +184,24 @@ var descriptors = sync.OnceValue(func() *[count]Descriptor {
 		MultiplySubtract: medium.of(multiplyInto(x.SUBQ, x.SUBL), 0),
 		ShiftForward:     medium.of(emitShiftForward, avx),
 		ShiftBackward:    medium.of(emitShiftBackward, avx),
+
+		Exp:       formula(exp, 7, 0),
+		Expm1:     formula(expm1, 9, 0),
+		Sinh:      formula(sinh, 11, 0),
+		Cosh:      formula(cosh, 9, 0),
+		Tanh:      formula(tanh, 12, 0),
+		Log:       formula(log, 8, 0),
+		Log10:     formula(log10, 10, 0),
+		Log1p:     formula(log1p, 10, 0),
+		Pow:       formula(pow, 16, 0),
+		Sin:       formula(sin, 10, 0),
+		Cos:       formula(cos, 9, 0),
+		Tan:       formula(tan, 9, 0),
+		Asin:      formula(asin, 8, 0),
+		Acos:      formula(acos, 6, 0),
+		Atan:      formula(atan, 10, 0),
+		Atan2:     formula(atan2, 11, 0),
+		Remainder: formula(remainder, 5, fma),
 	}
 })
 

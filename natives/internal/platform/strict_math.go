@@ -8,7 +8,7 @@ import (
 
 func strictMath() registry.Methods {
 	methods := registry.Methods{}
-	for _, f := range strictmath.Functions {
+	for _, f := range strictmath.Natives() {
 		if f.Parameters == 1 {
 			methods[f.Name] = func(_ *vm.Thread, x float64) float64 { return f.Of(x, 0) }
 		} else {
