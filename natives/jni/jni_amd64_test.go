@@ -16,6 +16,7 @@ import (
 	"github.com/tosvm/tosvm/engine"
 	"github.com/tosvm/tosvm/internal/testkit/cases"
 	"github.com/tosvm/tosvm/internal/testkit/enginetest"
+	"github.com/tosvm/tosvm/internal/testkit/jdktest"
 	"github.com/tosvm/tosvm/natives"
 	"github.com/tosvm/tosvm/natives/jni"
 )
@@ -75,6 +76,19 @@ func TestWithoutLinker(t *testing.T) {
 	err = run(t.Context(), vm, "java.lang.System.load", classes+"/libnative.so")
 	if !strings.Contains(fmt.Sprint(err), "Config.JNI") {
 		t.Errorf("got %v, which does not say what to set", err)
+	}
+}
+
+func TestForeignLinkerNeedsLinker(t *testing.T) {
+	for _, library := range jdktest.Installed(t) {
+		if library.Feature < 22 {
+			continue
+		}
+		vm := enginetest.Start(t, engine.Config{JavaHome: library.Home})
+		err := run(t.Context(), vm, "java.lang.foreign.Linker.nativeLinker")
+		if !strings.Contains(fmt.Sprint(err), "UnsupportedOperationException: Platform does not support native linker") {
+			t.Errorf("JDK %d: got %v", library.Feature, err)
+		}
 	}
 }
 

@@ -74,7 +74,10 @@ func (n *native) callInRegisters(t *vm.Thread, at frames.Frame) (bits uint64, er
 	a, b, c, d := n.ints[0].in(at), n.ints[1].in(at), n.ints[2].in(at), n.ints[3].in(at)
 	var e, f, g, h uint64
 	if n.many {
-		e, f, g, h = n.ints[4].in(at), n.ints[5].in(at), n.ints[6].in(at), n.ints[7].in(at)
+		e = n.ints[4].in(at)
+		f = n.ints[5].in(at)
+		g = n.ints[6].in(at)
+		h = n.ints[7].in(at)
 	}
 	x, y := math.Float64frombits(*at.Word(n.floats[0])), math.Float64frombits(*at.Word(n.floats[1]))
 	var o java.Object

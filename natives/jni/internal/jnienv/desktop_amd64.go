@@ -1,6 +1,8 @@
 package jnienv
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -8,7 +10,6 @@ import (
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/loading/loaders"
 	"github.com/tosvm/tosvm/internal/memory/alloc"
-	"github.com/tosvm/tosvm/internal/runtime/java"
 	"github.com/tosvm/tosvm/internal/runtime/objects"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 	"github.com/tosvm/tosvm/natives/jni/internal/cabi"
@@ -28,66 +29,56 @@ func isDesktop(c *classes.Class) bool {
 	return c.Trusted && c.Module != nil && c.Module.Name == "java.desktop"
 }
 
-// desktopState is what a VM has of the desktop libraries.
+// desktopState is what a VM has of the desktop libraries. Once it has asked, it owns them or has been refused.
 type desktopState struct {
-	claim   sync.Once
-	holding atomic.Uint32
-	// preparing is held, by a thread that may collect, while libjava.so is made ready.
-	preparing sync.Mutex
-	prepared  bool
+	asking  sync.Mutex // held by a thread that may collect
+	owns    atomic.Bool
+	refusal atomic.Pointer[error]
 }
-
-// What a VM that has asked for the libraries holds.
-const (
-	ownDesktop = 1 + iota
-	takenDesktop
-)
-
-const whyTaken = "the JDK's desktop libraries serve one VM in a process, and another has loaded them"
 
 // desktopClaimed belongs to the process, as the libraries do.
 var desktopClaimed atomic.Bool
 
-func (l *Linker) desktopIs(holding uint32) bool { return l.desktop.holding.Load() == holding }
-
 // claimDesktop reports whether the VM may load the desktop libraries, and readies the process for them.
-func (l *Linker) claimDesktop(t *vm.Thread) (owns bool, err error) {
+func (l *Linker) claimDesktop(t *vm.Thread) (bool, error) {
 	d := &l.desktop
-	d.claim.Do(func() {
-		if desktopClaimed.Swap(true) {
-			d.holding.Store(takenDesktop)
-		} else {
-			d.holding.Store(ownDesktop)
-		}
-	})
-	if !l.desktopIs(ownDesktop) {
+	t.Block(d.asking.Lock)
+	defer d.asking.Unlock()
+	if d.owns.Load() || d.refusal.Load() != nil {
+		return d.owns.Load(), nil
+	}
+	initialize, refusal := loadLibjava(t)
+	if refusal == nil && desktopClaimed.Swap(true) {
+		refusal = errors.New("they serve one VM in a process, and another has loaded them")
+	}
+	if refusal != nil {
+		d.refusal.Store(&refusal)
 		return false, nil
 	}
-	t.Block(d.preparing.Lock)
-	defer d.preparing.Unlock()
-	if !d.prepared {
-		err = l.prepareLibjava(t)
-		d.prepared = err == nil
-	}
-	return true, err
+	d.owns.Store(true)
+	return true, l.tellEncoding(t, initialize)
 }
 
-// prepareLibjava loads libjava.so, for the helpers that it has for the other libraries.
-// They work through JNI alone, once they have been told the platform's encoding.
-func (l *Linker) prepareLibjava(t *vm.Thread) (err error) {
+// loadLibjava loads libjava.so, for the helpers that it has for the other libraries. They work through JNI
+// alone, once the function that is returned has been told the platform's encoding.
+func loadLibjava(t *vm.Thread) (initialize cabi.Address, err error) {
 	t.Block(func() { err = standIn(t.VM.JDK) })
 	if err != nil {
-		return java.Errorf(unsatisfiedLink, "the JDK's desktop libraries need a libjvm.so: %v", err)
+		return 0, fmt.Errorf("nothing can stand in for libjvm.so: %w", err)
 	}
 	path := filepath.Join(t.VM.JDK.Home, "lib", "libjava.so")
 	libjava, err := openLibrary(t, path)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	initialize := symbol(t, libjava, "InitializeEncoding")
+	initialize = symbol(t, libjava, "InitializeEncoding")
 	if initialize == 0 {
-		return java.Errorf(unsatisfiedLink, "%s has no InitializeEncoding", path)
+		return 0, fmt.Errorf("%s has no InitializeEncoding", path)
 	}
+	return initialize, nil
+}
+
+func (l *Linker) tellEncoding(t *vm.Thread, initialize cabi.Address) error {
 	encoding, err := platformEncoding(t)
 	if err != nil {
 		return err

@@ -96,7 +96,7 @@ func (l *Linker) start(t *vm.Thread) {
 
 // Find implements [vm.Natives].
 func (l *Linker) Find(t *vm.Thread, m *classes.Method) (vm.Func, error) {
-	if isDesktop(m.Class) && l.desktopIs(ownDesktop) {
+	if isDesktop(m.Class) && l.desktop.owns.Load() {
 		return l.findSymbol(t, m)
 	}
 	own, err := l.own.Find(t, m)
@@ -108,11 +108,11 @@ func (l *Linker) Find(t *vm.Thread, m *classes.Method) (vm.Func, error) {
 			return f, nil
 		}
 	}
-	switch {
-	case own != nil || err != nil:
+	if own != nil || err != nil {
 		return own, err
-	case isDesktop(m.Class) && l.desktopIs(takenDesktop):
-		return nil, java.Errorf(unsatisfiedLink, "'%s': %s", m.Signature(), whyTaken)
+	}
+	if refusal := l.desktop.refusal.Load(); refusal != nil && isDesktop(m.Class) {
+		return nil, java.Errorf(unsatisfiedLink, "'%s' needs the JDK's desktop libraries: %v", m.Signature(), *refusal)
 	}
 	return l.findSymbol(t, m)
 }
