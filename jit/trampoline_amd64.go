@@ -16,14 +16,15 @@ func enter(
 ) (exit uint64, last frames.Frame, a, b uint64, callee *classes.Method)
 
 // The trampoline calls these in Go's register convention, which assembly can reach only through a closure.
-//
-//nolint:unused // assembly reads them
 var (
 	runtimeClosure = callRuntime
 	nativeClosure  = callNative
 )
 
-const nativeCall = abi.Native //nolint:unused // assembly reads it
+const nativeCall = abi.Native
+
+// Only the trampoline uses them, which tools that read Go alone cannot see.
+var _, _, _ = runtimeClosure, nativeClosure, nativeCall
 
 // toGoAddress returns what machine code calls to reach callRuntime.
 func toGoAddress() uintptr

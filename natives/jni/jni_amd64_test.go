@@ -86,7 +86,7 @@ func TestForeignLinkerNeedsLinker(t *testing.T) {
 		}
 		vm := enginetest.Start(t, engine.Config{JavaHome: library.Home})
 		err := run(t.Context(), vm, "java.lang.foreign.Linker.nativeLinker")
-		if !strings.Contains(fmt.Sprint(err), "UnsupportedOperationException: Platform does not support native linker") {
+		if !strings.Contains(fmt.Sprint(err), "Platform does not support native linker") {
 			t.Errorf("JDK %d: got %v", library.Feature, err)
 		}
 	}

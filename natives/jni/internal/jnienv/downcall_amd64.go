@@ -113,7 +113,7 @@ func (l *Linker) freeDowncall(_ *vm.Thread, address int64) bool {
 
 // linkToNative returns the body of that method for one descriptor. Its last argument is a NativeEntryPoint.
 func (l *Linker) linkToNative(m *classes.Method) vm.InPlace {
-	last := frames.Operand(int(m.Body().ArgSlots) - 1)
+	last := frames.Operand(m.Body().ArgSlots - 1)
 	entryPoint := m.Class.Loader.Loaded("jdk/internal/foreign/abi/NativeEntryPoint")
 	field := uintptr(entryPoint.Field("downcallStubAddress").Offset)
 	return func(t *vm.Thread, arguments frames.Frame) (uint64, error) {
