@@ -109,8 +109,11 @@ func (m *Monitor) WakeAll() { futex.Wake(&m.State, math.MaxInt32) }
 // Release frees the monitor. It wakes one platform thread and one virtual thread that want it, and all that have
 // been notified.
 func (m *Monitor) Release() {
-	notified := m.notified
-	m.notified = nil
+	var notified []Waiter
+	if m.State.Load()&chores != 0 {
+		notified = m.notified
+		m.notified = nil
+	}
 	if m.State.Swap(free)&sleepers != 0 {
 		futex.Wake(&m.State, 1)
 	}
