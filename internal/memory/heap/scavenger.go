@@ -62,7 +62,7 @@ func (s *scavenger) pushYoung(from, to uintptr) {
 // Of the scavengers that meet an object, the one that installs its forwarding pointer copies it. The others need only
 // the address, so none waits.
 func (s *scavenger) drain() {
-	m, young, edenEnd := s.memory, s.young, s.eden.end
+	m, young, edenEnd, stressed := s.memory, s.young, s.eden.end, s.Stressed
 	for len(s.waiting) > 0 {
 		field := s.waiting[len(s.waiting)-1]
 		s.waiting = s.waiting[:len(s.waiting)-1]
@@ -70,7 +70,7 @@ func (s *scavenger) drain() {
 		header := atomic.LoadUint64(m.Field64(r, 0))
 		moved := Ref(header >> 32)
 		if ClassWord(header) != forwarded {
-			if s.Stressed {
+			if stressed {
 				s.checkClass(r, ClassWord(header))
 			}
 			b := m.Block(ClassWord(header))
@@ -95,7 +95,9 @@ func (s *scavenger) drain() {
 			}
 			buffer.top = target + size
 			if moved < young {
-				s.noteStart(target, size)
+				if (target-1)>>CardShift != (target+size-1)>>CardShift { // a card begins inside it
+					s.noteStart(target, size)
+				}
 				if start >= edenEnd {
 					s.aged += size
 				}
