@@ -68,6 +68,30 @@ func All(code []byte) iter.Seq[Instruction] {
 	}
 }
 
+// lengths has the length of each opcode's instructions, or 0 where that varies.
+var lengths = func() (lengths [256]uint8) {
+	for op := range lengths {
+		lengths[op] = uint8(Table[op].Format.Length())
+	}
+	return lengths
+}()
+
+// Opcodes is a quicker All for those who need few operands. It yields each pc, and the byte that is there.
+func Opcodes(code []byte) iter.Seq2[int, Op] {
+	return func(yield func(int, Op) bool) {
+		for pc := 0; pc < len(code); {
+			if !yield(pc, Op(code[pc])) {
+				return
+			}
+			if length := lengths[code[pc]]; length != 0 {
+				pc += int(length)
+			} else {
+				pc = Decode(code, pc).Next
+			}
+		}
+	}
+}
+
 // Constant returns the slot bits that one of the JVM's constant instructions pushes.
 func (in Instruction) Constant() uint64 {
 	switch op := in.Op; {

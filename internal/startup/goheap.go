@@ -6,12 +6,16 @@ import (
 	"runtime/metrics"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/memory/raw"
 )
 
 // Go's heap holds classes and code, which stay, and the compilers' garbage.
 const (
-	// bootRoom is about what booting the class library and a small program allocate.
+	// bootUse is about what booting the class library allocates, and bootRoom leaves room for a small program too.
+	bootUse  = 6 << 20
 	bootRoom = 24 << 20
+	hugePage = 2 << 20
 	// Between two of Go's collections its heap grows by leastGrowth, or by leastPercent if that is more.
 	leastGrowth  = 44 << 20
 	leastPercent = 50
@@ -21,7 +25,7 @@ const (
 
 // tuneGoHeap makes Go's heap quick to start, and keeps it close to what lives in it.
 func tuneGoHeap() {
-	debug.SetGCPercent(-1)
+	debug.SetGCPercent(100 * leastGrowth / smallestGoal)
 	prepareHugePages()
 	paceGoCollector(struct{}{})
 }
@@ -29,8 +33,20 @@ func tuneGoHeap() {
 // prepareHugePages has Go map the start of its heap, asks for huge pages there, and gives the room back untouched.
 // A few faults then do the work of two thousand, which were a fifth of hello world's time.
 func prepareHugePages() {
-	_ = unix.Madvise(make([]byte, bootRoom), unix.MADV_HUGEPAGE) // it is only advice
+	room := make([]byte, bootRoom)
+	if unix.Madvise(room, unix.MADV_HUGEPAGE) != nil {
+		return
+	}
+	go populate(raw.AddressOf(&room[0]))
 	runtime.GC()
+}
+
+// populate has the system zero the pages that booting is sure to use, on another processor. It changes no byte.
+func populate(start uintptr) {
+	for offset := uintptr(0); offset < bootUse; offset += hugePage {
+		// Before Linux 5.14 this fails, and the pages come as they are touched.
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, (start+offset+hugePage-1)&^(hugePage-1), 1, unix.MADV_POPULATE_WRITE)
+	}
 }
 
 // paceGoCollector sets the growth that is allowed until the next collection, and runs again after that.

@@ -9,15 +9,16 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 )
 
-// coldCalls is about the number of runs here that cost as much as decoding a method for the engine above.
-const coldCalls = 16
+// coldRuns is about the number of calls and back edges that lose as much here as decoding a method for the engine
+// above costs.
+const coldRuns = 100
 
 // backEdge stands in a cold text for a jump backwards.
 const backEdge = bytecode.LockMethod
 
 // Cold spares another engine the methods that hardly run, which are most of a
-// program's. It interprets a method until that has been called a few times,
-// reaches a back edge or catches an exception. By then its instructions are linked too.
+// program's. It interprets a method until that has been called or has jumped back a number of times,
+// or catches an exception. By then its instructions are linked too.
 type Cold struct {
 	own   *Engine
 	above vm.Engine
@@ -32,8 +33,8 @@ func NewCold(machine *vm.VM, above vm.Engine) *Cold {
 
 // coldness is a part of a method's record.
 type coldness struct {
-	calls atomic.Int32
-	cold  atomic.Bool // the engine above has not been given the method
+	runs atomic.Int32
+	cold atomic.Bool // the engine above has not been given the method
 }
 
 // Enter implements [vm.Engine].
@@ -48,7 +49,7 @@ func (c *Cold) Enter(m *classes.Method) vm.Op {
 	}
 	r.cold.Store(true)
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
-		if r.calls.Add(1) <= coldCalls {
+		if r.runs.Add(1) <= coldRuns {
 			return interpret(fp, cache, t)
 		}
 		c.handOver(m, r)
@@ -71,6 +72,18 @@ func (c *Cold) Resume(fp frames.Frame, pc, depth int) *vm.Label {
 		c.handOver(m, r)
 	}
 	return c.above.Resume(fp, pc, depth)
+}
+
+// jumpBack is the slow path of a backEdge, which is a jump's own while the method stays cold.
+func (c *Cold) jumpBack(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.Frame, int, *vm.Label) {
+	m := classes.MethodOf(fp)
+	jump := handlers[m.Body().Bytes[pc]] // a goto_w has none
+	if jump != nil && classes.Record[record](m, classes.SwitchTier).runs.Add(1) <= coldRuns {
+		if _, after, _, _, next, ran := jump(fp, sp, localsOf(fp), textOf(fp, t), pc, t, nil); ran {
+			return after, next, nil
+		}
+	}
+	return fp, elsewhere, c.Resume(fp, pc, int(fp.SlotOf(sp)/frames.SlotSize))
 }
 
 func jumpsBack(in bytecode.Instruction, code []byte) bool {

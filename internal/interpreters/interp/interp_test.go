@@ -144,7 +144,7 @@ const tiered = `class Tiered 49 maxs
 method static warm$ ()V ; return
 method static straight ()I ; iconst_2 ; iconst_3 ; imul ; ireturn
 method static loops ()I ; iconst_5 ; iconst_0 ; istore 0
-again: ; iinc 0 1 ; iload 0 ; iconst_3 ; if_icmplt again ; iload 0 ; iadd ; ireturn
+again: ; iinc 0 1 ; iload 0 ; bipush 60 ; if_icmplt again ; iload 0 ; iadd ; ireturn
 method static catches ()I
 try: ; aconst_null ; athrow ; caught: ; pop ; iconst_4 ; ireturn ; catch try caught caught any
 method static links ()I ; iconst_1 ; getstatic java/lang/Integer SIZE I ; iadd ; ireturn
@@ -167,10 +167,14 @@ func TestColdHandsOver(t *testing.T) {
 		if threaded.Runs(straight) {
 			t.Error("a method is handed over at its first call")
 		}
-		for range 20 {
+		for range 120 {
 			expectCall(t, thread, straight, 6)
 		}
-		expectCall(t, thread, loops, 8) // an operand waits across the hand-over
+		expectCall(t, thread, loops, 65)
+		if threaded.Runs(loops) {
+			t.Error("a short loop is handed over")
+		}
+		expectCall(t, thread, loops, 65) // an operand waits across the hand-over
 		expectCall(t, thread, catches, 4)
 	})
 	for _, m := range methods[:3] {

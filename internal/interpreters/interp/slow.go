@@ -56,7 +56,7 @@ func (e *Engine) slowly(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.Frame
 			return after, next, nil
 		}
 	case backEdge:
-		return fp, elsewhere, e.cold.Resume(fp, pc, int(fp.SlotOf(sp)/frames.SlotSize))
+		return e.cold.jumpBack(fp, sp, pc, t)
 	case bytecode.NewObject:
 		r, err := alloc.Instance(t, heap.ClassWord(*code.k(pc)))
 		if err != nil {

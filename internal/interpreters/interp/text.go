@@ -138,25 +138,39 @@ func newText(machine *vm.VM, m *classes.Method, cold bool) (uint32, error) {
 	}
 	code := machine.Heap.Bytes(0, start+below, size)
 	copy(code, body.Bytes)
-	for in := range bytecode.All(body.Bytes) {
-		switch def := in.Op.Def(); {
-		case cold && jumpsBack(in, body.Bytes):
-			code[in.PC] = byte(backEdge)
-		case def.Format == bytecode.Short || def.Format == bytecode.Jump16:
-			slices.Reverse(code[in.PC+1 : in.Next])
-		case bytecode.Op(code[in.PC]) == bytecode.Wide:
-			slices.Reverse(code[in.PC+2 : in.PC+4])
-			slices.Reverse(code[in.PC+4 : in.Next])
-		case def.Format == bytecode.Cases:
-			for at := (in.PC + 4) &^ 3; at < in.Next; at += 4 {
-				binary.NativeEndian.PutUint32(code[at:], binary.BigEndian.Uint32(code[at:]))
+	for pc, op := range bytecode.Opcodes(body.Bytes) {
+		switch def := op.Def(); {
+		case def.Format == bytecode.Short:
+			slices.Reverse(code[pc+1 : pc+3])
+		case def.Traits.Has(bytecode.Branches) || def.Format == bytecode.Cases || op == bytecode.Wide:
+			in := bytecode.Decode(body.Bytes, pc)
+			toNativeOrder(code, in)
+			if cold && jumpsBack(in, body.Bytes) {
+				code[pc] = byte(backEdge)
 			}
-		case def.Traits.Has(bytecode.Returns) && body.Locks:
-			code[in.PC] = byte(slowReturn)
-		case in.Op == bytecode.Ireturn && body.Narrows != 0:
-			code[in.PC] = byte(narrowReturn)
-			*text{unsafe.Pointer(&code[0])}.narrowing(in.PC) = narrowingTo(body.Narrows)
+		case !def.Traits.Has(bytecode.Returns):
+		case body.Locks:
+			code[pc] = byte(slowReturn)
+		case op == bytecode.Ireturn && body.Narrows != 0:
+			code[pc] = byte(narrowReturn)
+			*text{unsafe.Pointer(&code[0])}.narrowing(pc) = narrowingTo(body.Narrows)
 		}
 	}
 	return uint32(start + below), nil
+}
+
+// toNativeOrder turns the operands of a jump, a switch or a wide instruction around.
+func toNativeOrder(code []byte, in bytecode.Instruction) {
+	switch bytecode.Op(code[in.PC]).Def().Format {
+	case bytecode.Jump16:
+		slices.Reverse(code[in.PC+1 : in.Next])
+	case bytecode.Prefix:
+		slices.Reverse(code[in.PC+2 : in.PC+4])
+		slices.Reverse(code[in.PC+4 : in.Next])
+	case bytecode.Cases:
+		for at := (in.PC + 4) &^ 3; at < in.Next; at += 4 {
+			binary.NativeEndian.PutUint32(code[at:], binary.BigEndian.Uint32(code[at:]))
+		}
+	default:
+	}
 }

@@ -78,8 +78,8 @@ func (m *Method) newBody() *Body {
 // uses reports whether code has an instruction. It decodes only code that has such a byte.
 func uses(code []byte, op bytecode.Op) bool {
 	if bytes.IndexByte(code, byte(op)) >= 0 {
-		for in := range bytecode.All(code) {
-			if in.Op == op {
+		for _, found := range bytecode.Opcodes(code) {
+			if found == op {
 				return true
 			}
 		}
