@@ -89,7 +89,6 @@ const (
 	VPSRLD         = x86.AVPSRLD
 	VPSRLQ         = x86.AVPSRLQ
 	VPSUBB         = x86.AVPSUBB
-	VPSUBQ         = x86.AVPSUBQ
 	VPSUBUSB       = x86.AVPSUBUSB
 	VPTEST         = x86.AVPTEST
 	VPUNPCKHQDQ    = x86.AVPUNPCKHQDQ
