@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/tosvm/tosvm/internal/testkit/cases"
@@ -39,6 +40,24 @@ func TestHome(t *testing.T) {
 		got := folder(t.TempDir()).run(t, tosvm, prelude+c.line)
 		if !regexp.MustCompile("^" + c.want + "$").MatchString(got.stdout) {
 			t.Errorf("%s\nprinted %q, and not %s", c.line, got.stdout, c.want)
+		}
+	}
+}
+
+// TestJShell runs a shell and its child. Any other child with the debugger's agent is refused.
+func TestJShell(t *testing.T) {
+	t.Parallel()
+	f := folder(t.TempDir())
+	got := f.run(t, tosvm, "java -cp '"+must(cases.Build("testdata/home"))+"' Snippets")
+	if want := "\"tosvm\"\n2\n42\n"; got.status != 0 || got.stdout != want {
+		t.Errorf("got %+v, want %q", got, want)
+	}
+	for _, line := range []string{
+		"java -agentlib:jdwp=transport=dt_socket,address=127.0.0.1:1 Main",
+		"java -Xrunjdwp:transport=dt_socket,server=y,address=127.0.0.1:0 jdk.jshell.execution.RemoteExecutionControl",
+	} {
+		if got := f.run(t, tosvm, line); got.status != 1 || !strings.Contains(got.stderr, "is refused") {
+			t.Errorf("%s: %+v", line, got)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/loading/classfile"
+	"github.com/tosvm/tosvm/internal/runtime/exceptions"
+	"github.com/tosvm/tosvm/internal/runtime/instrument"
 	"github.com/tosvm/tosvm/internal/runtime/threads"
 )
 
@@ -117,9 +119,12 @@ func (l *link) writeClass(c *classes.Class, out *reply) {
 
 func (l *link) findClasses(descriptor string, out *reply) {
 	const verifiedAndPrepared, initialized = 1 | 2, 4
-	found := slices.DeleteFunc(slices.Clone(l.t.VM.Classes()), func(c *classes.Class) bool {
-		return c == nil || c.IsArray() || c.Descriptor() != descriptor
-	})
+	var found []*classes.Class
+	for _, c := range l.t.VM.Classes() {
+		if !c.IsArray() && c.Descriptor() == descriptor {
+			found = append(found, c)
+		}
+	}
 	out.count(len(found))
 	for _, c := range found {
 		l.writeClass(c, out)
@@ -169,6 +174,21 @@ func writeMember(index int, m *classfile.Member, out *reply) {
 	out.count(int(m.Flags))
 }
 
+// redefine gives one code for every refusal, since the shell answers them all by making new classes.
 func (l *link) redefine(r *request) errorCode {
-	return notImplemented
+	var list []*classes.Class
+	var files [][]byte
+	for range r.count() {
+		c, known := l.class(r.id())
+		if !known {
+			return invalidClass
+		}
+		list = append(list, c)
+		files = append(files, r.bytes())
+	}
+	if err := instrument.Of(l.t.VM).Redefine(l.t, list, files); err != nil {
+		_ = exceptions.Detach(l.t, err)
+		return schemaChange
+	}
+	return none
 }

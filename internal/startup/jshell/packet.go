@@ -16,6 +16,7 @@ const (
 	invalidClass    errorCode = 21
 	invalidField    errorCode = 25
 	invalidFrame    errorCode = 30
+	schemaChange    errorCode = 64
 	notImplemented  errorCode = 99
 	illegalArgument errorCode = 103
 	outOfMemory     errorCode = 110
