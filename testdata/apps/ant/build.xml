@@ -2,12 +2,19 @@
   <target name="all">
     <mkdir dir="src"/>
     <mkdir dir="classes"/>
-    <echo file="src/Hello.java">public class Hello { public static void main(String[] a) { System.out.println("hello"); } }</echo>
-    <javac srcdir="src" destdir="classes" includeantruntime="false"/>
+    <echo file="src/Hello.java">public class Hello {
+      public static void main(String[] a) {
+        System.out.println(a[0] + " runs on " + System.getProperty("java.vm.name") + " " + System.getProperty("java.vm.info"));
+      }
+    }</echo>
+    <javac srcdir="src" destdir="classes" includeantruntime="false" fork="true"/>
     <jar destfile="hello.jar" basedir="classes"/>
     <tar destfile="all.tar.gz" compression="gzip" basedir="." includes="hello.jar"/>
     <untar src="all.tar.gz" dest="again" compression="gzip"/>
-    <java classname="Hello" classpath="again/hello.jar" output="report" failonerror="true"/>
+    <java classname="Hello" classpath="again/hello.jar" output="report" failonerror="true"><arg value="Ant"/></java>
+    <java classname="Hello" classpath="again/hello.jar" output="report" append="true" failonerror="true" fork="true">
+      <arg value="its child"/>
+    </java>
 
     <echo file="sum.xsl"><![CDATA[<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
       <output method="text"/><template match="/"><value-of select="sum(//n)"/></template></stylesheet>]]></echo>

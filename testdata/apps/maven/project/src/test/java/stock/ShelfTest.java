@@ -18,4 +18,9 @@ public class ShelfTest {
     public void refusesDebt() {
         assertThrows(IllegalStateException.class, () -> shelf.change("screws", -1));
     }
+
+    @Test
+    public void namesItsVM() {
+        System.out.println("a test runs on " + System.getProperty("java.vm.name") + " " + System.getProperty("java.vm.info"));
+    }
 }

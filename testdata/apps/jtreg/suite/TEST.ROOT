@@ -1,0 +1,1 @@
+# The top of a suite of tests.
