@@ -58,7 +58,7 @@ func (s *optimizedFrame) read(location abi.Location) uint64 {
 	case abi.InHandle:
 		return uint64(s.t.Heap.Get(heap.Root(4 * n)))
 	case abi.Virtual:
-		return uint64(s.objects[n].Ref())
+		return uint64(s.object(n))
 	default:
 		return 0
 	}
@@ -144,15 +144,31 @@ func (s *optimizedFrame) recordTrap(trap profile.Trap) {
 		}
 		return
 	}
-	// Without memory for a profile the speculation is made again, until the method's versions are used up.
-	if m, err := e.ensureRecord(s.Scope.Method); err == nil {
+	e.recordTrapIn(s.Scope, trap)
+	s.code.retire()
+}
+
+// recordTrapIn records a trap at a scope's pc. Without memory for a profile the speculation is made again, until
+// the method's versions are used up.
+func (e *Engine) recordTrapIn(scope *vm.Scope, trap profile.Trap) {
+	if m, err := e.ensureRecord(scope.Method); err == nil {
 		if p, err := m.ensureProfile(); err == nil {
-			p.RecordTrap(int(s.Scope.PC), trap)
+			p.RecordTrap(int(scope.PC), trap)
 		}
 	}
-	e.installing.Lock()
-	defer e.installing.Unlock()
-	s.code.makeNotEntrant()
+}
+
+// recordCatch records that a call has thrown to a handler, to which the code has no way. It does so at each of
+// the inlined calls too, any of which may have been inlined too late to be given one.
+func (s *optimizedFrame) recordCatch() {
+	learnt := s.Op != ssa.Throw
+	for scope := s.Scope; scope != nil; scope = scope.Caller {
+		learnt = learnt || !hasTrapped(scope.Method, int(scope.PC), profile.Exception)
+		s.code.method.engine.recordTrapIn(scope, profile.Exception)
+	}
+	if learnt {
+		s.code.retire()
+	}
 }
 
 // deoptimize turns the frame into plain ones, and returns where the topmost goes on. A call's result is given.
@@ -250,44 +266,6 @@ func (s *optimizedFrame) rebuild() (frames.Frame, error) {
 	return fp, nil
 }
 
-// materialize allocates the objects that scalar replacement has removed.
-func (s *optimizedFrame) materialize() error {
-	t := s.t
-	for _, o := range s.Objects {
-		var made java.Object
-		var err error
-		if o.Class.IsArray() {
-			made, err = alloc.NewArray(t, o.Class, int(o.Length))
-		} else {
-			made, err = alloc.New(t, o.Class)
-		}
-		if err != nil {
-			return err
-		}
-		s.objects = append(s.objects, made)
-	}
-	for i, o := range s.Objects {
-		for _, part := range o.Fields {
-			r := s.objects[i].Ref()
-			at := uintptr(part.Offset)
-			value := s.read(part.Location)
-			switch size := part.MemType.Size(); {
-			case part.Reference:
-				t.Heap.Store(r, at, heap.Ref(value))
-			case size == 1:
-				*t.Heap.Field8(r, at) = uint8(value)
-			case size == 2:
-				*t.Heap.Field16(r, at) = uint16(value)
-			case size == 4:
-				*t.Heap.Field32(r, at) = uint32(value)
-			default:
-				*t.Heap.Field64(r, at) = value
-			}
-		}
-	}
-	return nil
-}
-
 // Unwind implements [vm.Optimizer].
 func (e *Engine) Unwind(t *vm.Thread, fp frames.Frame, throwable java.Object) (frames.Frame, *vm.Label, error) {
 	s := optimizedFrameAt(t, fp)
@@ -296,8 +274,8 @@ func (e *Engine) Unwind(t *vm.Thread, fp frames.Frame, throwable java.Object) (f
 		return fp, &e.landingPad, nil
 	case !s.Handled || !s.mayCatch(t.ClassOf(throwable)):
 		return fp, nil, java.ErrThrown
-	case s.Op.Calls() && s.Op != ssa.Throw && s.LandingPad == 0:
-		s.recordTrap(profile.Exception)
+	case s.Op.Calls() && s.LandingPad == 0:
+		s.recordCatch()
 	}
 	top, err := s.rebuild()
 	if err == nil {

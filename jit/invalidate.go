@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
+	"github.com/tosvm/tosvm/jit/internal/abi"
 	"github.com/tosvm/tosvm/jit/internal/amd64"
 )
 
@@ -16,6 +17,14 @@ func (o *optimized) makeNotEntrant() {
 		m.current.CompareAndSwap(o, nil)
 		m.publish()
 	}
+}
+
+// retire is makeNotEntrant for a caller that holds no lock.
+func (o *optimized) retire() {
+	e := o.method.engine
+	e.installing.Lock()
+	defer e.installing.Unlock()
+	o.makeNotEntrant()
 }
 
 // invalidate makes code not entrant. A frame that is running it finds out when its call returns or throws.
@@ -60,13 +69,37 @@ func forgetWhere[K comparable, V any](table map[K][]V, gone func(V) bool) {
 	}
 }
 
-// unloaded frees the code of methods that are gone.
+// orphaned reports whether a class that the code needs has been unloaded. No frame runs such code, since a frame
+// keeps those classes loaded.
+func (o *optimized) orphaned() bool {
+	return o.method.Class.Unloaded() || slices.ContainsFunc(o.unloadable, (*classes.Class).Unloaded)
+}
+
+// vacate frees orphaned code and its number, and holds that against no method. The caller holds installing.
+func (o *optimized) vacate() {
+	m := o.method
+	failures := m.failures.Load()
+	o.makeNotEntrant()
+	m.failures.Store(failures)
+	m.engine.memory.Free(o.Address, o.Code)
+	vacant := &optimized{Optimized: &abi.Optimized{Version: o.Version}, method: m}
+	vacant.notEntrant.Store(true)
+	vacant.invalid.Store(true)
+	m.setVersion(vacant)
+}
+
+// unloaded frees the code of methods that are gone, and that which knew of their classes.
 func (e *Engine) unloaded(dead []*classes.Method) {
 	e.installing.Lock()
 	defer e.installing.Unlock()
-	gone := func(o *optimized) bool { return o.method.Class.Unloaded() }
-	forgetWhere(e.dependents, gone)
-	forgetWhere(e.callers, func(site directCall) bool { return gone(site.caller) })
+	forgetWhere(e.dependents, (*optimized).orphaned)
+	forgetWhere(e.callers, func(site directCall) bool { return site.caller.orphaned() })
+	for _, o := range e.mortal {
+		if o.orphaned() && !o.method.Class.Unloaded() {
+			o.vacate()
+		}
+	}
+	e.mortal = slices.DeleteFunc(e.mortal, (*optimized).orphaned)
 	for _, m := range dead {
 		if !m.Used() || recordOf(m) == nil {
 			continue
@@ -75,7 +108,9 @@ func (e *Engine) unloaded(dead []*classes.Method) {
 			e.memory.Free(v.Address, v.Code)
 		}
 		for _, o := range recordOf(m).allVersions() {
-			e.memory.Free(o.Address, o.Code)
+			if o.Code != nil {
+				e.memory.Free(o.Address, o.Code)
+			}
 		}
 	}
 }

@@ -65,10 +65,12 @@ type optimizer struct {
 	// landingPad is where a frame catches the thread's throwable.
 	landingPad vm.Label
 
-	// installing guards the methods' entries and optimizations, dependents and callers.
+	// installing guards the methods' entries and optimizations, and what follows.
 	installing sync.Mutex
 	dependents map[*classes.Method][]*optimized
 	callers    map[*classes.Method][]directCall
+	// mortal lists the code that goes when another class than its own is unloaded.
+	mortal []*optimized
 }
 
 // VectorizedLoops returns how many loops have been vectorized, in all optimizations of all methods.
@@ -94,6 +96,7 @@ type optimized struct {
 	pc                  int
 	entry               vm.Label
 	notEntrant, invalid atomic.Bool
+	unloadable          []*classes.Class
 }
 
 func (m *method) allVersions() []*optimized {
@@ -101,6 +104,25 @@ func (m *method) allVersions() []*optimized {
 		return *list
 	}
 	return nil
+}
+
+// nextVersion returns the first number that no code has.
+func (m *method) nextVersion() int {
+	versions := m.allVersions()
+	if vacant := slices.IndexFunc(versions, func(o *optimized) bool { return o.Code == nil }); vacant >= 0 {
+		return vacant
+	}
+	return len(versions)
+}
+
+// setVersion lists code under its number. The caller holds installing.
+func (m *method) setVersion(o *optimized) {
+	versions := slices.Clone(m.allVersions())
+	if o.Version == len(versions) {
+		versions = append(versions, nil)
+	}
+	versions[o.Version] = o
+	m.versions.Store(&versions)
 }
 
 func (m *method) ensureProfile() (*profile.Profile, error) {
@@ -172,7 +194,10 @@ func (m *method) osrCodeAt(pc int) (found *optimized, others int) {
 func (e *Engine) optimize(m *method, pc int) {
 	defer m.queued.Store(false)
 	defer m.priority.Store(0)
-	unit, dependencies, err := e.translateOptimized(m, pc)
+	unit, assumed, err := e.translateOptimized(m, pc)
+	if err != nil && assumed.outlived() { // the compiler has read a class that died under it
+		return
+	}
 	if err != nil {
 		reason := err.Error()
 		m.bailout.Store(&reason)
@@ -182,7 +207,7 @@ func (e *Engine) optimize(m *method, pc int) {
 		}
 		return
 	}
-	o := &optimized{Optimized: unit, method: m, pc: pc}
+	o := &optimized{Optimized: unit, method: m, pc: pc, unloadable: assumed.loaded}
 	o.entry.Set(func(fp frames.Frame, _ vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
 		if pc == atEntry {
 			return e.run(t, e.stubs.Enter, fp, uint64(unit.Body))
@@ -191,49 +216,67 @@ func (e *Engine) optimize(m *method, pc int) {
 	})
 	e.installing.Lock()
 	defer e.installing.Unlock()
-	if slices.ContainsFunc(dependencies, func(m *classes.Method) bool { return !m.AddDependency() }) {
+	overridden := func(m *classes.Method) bool { return !m.AddDependency() }
+	if assumed.outlived() || slices.ContainsFunc(assumed.final, overridden) {
 		e.memory.Free(unit.Address, unit.Code)
 		return
 	}
-	for _, assumed := range dependencies {
-		e.dependents[assumed] = append(e.dependents[assumed], o)
+	for _, final := range assumed.final {
+		e.dependents[final] = append(e.dependents[final], o)
+	}
+	if len(o.unloadable) > 0 {
+		e.mortal = append(e.mortal, o)
 	}
 	e.linkCalls(o)
 	if e.Placed != nil {
 		e.Placed(m.Method, true, unit.Address, len(unit.Code))
 	}
-	m.versions.Store(new(append(slices.Clip(m.allVersions()), o)))
+	m.setVersion(o)
 	if pc == atEntry {
 		m.current.Store(o)
 		m.publish()
 	}
 }
 
-// translateOptimized runs the optimizing compiler. The code depends on some methods not being overridden.
-func (e *Engine) translateOptimized(
-	m *method, pc int,
-) (unit *abi.Optimized, dependencies []*classes.Method, err error) {
+// assumptions are what some code rests on: that methods are not overridden, and that classes stay loaded.
+type assumptions struct {
+	final  []*classes.Method
+	loaded []*classes.Class
+}
+
+func (a assumptions) outlived() bool { return slices.ContainsFunc(a.loaded, (*classes.Class).Unloaded) }
+
+// translateOptimized runs the optimizing compiler.
+func (e *Engine) translateOptimized(m *method, pc int) (unit *abi.Optimized, assumed assumptions, err error) {
 	withoutGC := e.machine.WithoutGC
 	if e.options.Threshold >= 0 { // this is a Java thread, and no object moves until it polls
 		withoutGC = func(look func()) { look() }
 	}
 	err = e.withOptimizer(func() error {
-		version := len(m.allVersions())
+		version := m.nextVersion()
 		if version-int(m.discarded.Load()) >= maxVersions {
 			return ssa.Bailout("its speculations have failed too often")
 		}
-		f := e.buildGraph(m, pc, withoutGC)
+		f := e.newGraph(m, pc, withoutGC)
+		defer func() { assumed = assumptions{f.Dependencies, f.Unloadable} }()
+		e.builder.Build(f, pc)
 		passes.Run(f, e.builder.Off, e.options.Strict)
-		dependencies = f.Dependencies
 		e.vectorized.Add(int64(f.Vectorized))
 		unit, err = e.emitter.Emit(f, version)
 		return err
 	})
-	return unit, dependencies, err
+	return unit, assumed, err
 }
 
 // buildGraph returns a method's SSA form, from its entry or from a loop's header. The caller holds optimizing.
 func (e *Engine) buildGraph(m *method, pc int, withoutGC func(func())) *ssa.Func {
+	f := e.newGraph(m, pc, withoutGC)
+	e.builder.Build(f, pc)
+	return f
+}
+
+// newGraph returns an empty Func, and readies the builder for it.
+func (e *Engine) newGraph(m *method, pc int, withoutGC func(func())) *ssa.Func {
 	off := passes.Set(e.options.Optimize.Off)
 	f := e.arena.Adopt(&ssa.Func{
 		VM:          e.machine,
@@ -251,7 +294,6 @@ func (e *Engine) buildGraph(m *method, pc int, withoutGC func(func())) *ssa.Func
 	} else if e.options.Threshold >= 0 {
 		e.builder.MinBranchCount = 1
 	}
-	e.builder.Build(f, pc)
 	return f
 }
 

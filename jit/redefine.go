@@ -45,11 +45,12 @@ func (m *method) discardOptimizedCode() {
 	e := m.engine
 	failures := m.failures.Load()
 	e.installing.Lock()
-	e.dependents[m.Method] = append(e.dependents[m.Method], valid...)
-	e.installing.Unlock()
-	e.Overridden(m.Method)
+	defer e.installing.Unlock()
+	for _, o := range valid {
+		o.invalidate()
+	}
 	ended := m.failures.Swap(failures) - failures
-	m.discarded.Store(min(m.discarded.Load()+ended, frames.MaxVersions-maxVersions))
+	m.discarded.Store(min(m.discarded.Load()+ended, abi.MaxVersions-maxVersions))
 	m.profile.Load().SetBudget(m.warmUp())
 }
 

@@ -60,6 +60,7 @@ type Class struct {
 	modifiers    atomic.Uint32 // with a bit above them, once they are known
 	arrayClass   atomic.Pointer[Class]
 	nestHost     atomic.Pointer[Class]
+	implementor  atomic.Pointer[Class] // of an interface; the interface itself once it has several
 	scanFinals   sync.Once
 	resetsFinals bool
 

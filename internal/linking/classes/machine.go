@@ -15,6 +15,20 @@ const (
 	ClassInitialized = initialized
 )
 
+// Offsets in a Class, for machine code. ClassModifiers is 0 until they have been asked for.
+const (
+	ClassFlags     = unsafe.Offsetof(Class{}.Flags)
+	ClassPrimitive = unsafe.Offsetof(Class{}.Primitive)
+	ClassComponent = unsafe.Offsetof(Class{}.Component)
+	ClassSuper     = unsafe.Offsetof(Class{}.Super)
+	ClassHidden    = unsafe.Offsetof(Class{}.Hidden)
+	ClassDepth     = unsafe.Offsetof(Class{}.Depth)
+	ClassWord      = unsafe.Offsetof(Class{}.Word)
+	ClassModifiers = unsafe.Offsetof(Class{}.modifiers)
+	ClassArray     = unsafe.Offsetof(Class{}.arrayClass)
+	ClassFinalizer = unsafe.Offsetof(Class{}.HasFinalizer)
+)
+
 // Offsets in a Method, for machine code.
 const (
 	MethodMachineEntry  = unsafe.Offsetof(Method{}.MachineEntry)

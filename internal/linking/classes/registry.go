@@ -67,6 +67,7 @@ func (r *Registry) Add(c *Class) (*Class, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.classes = append(r.classes, c)
+	c.noteImplementor()
 	r.unloading.metaspace += metaspaceOf(c)
 	if c.Unloadable() {
 		r.unloading.weight += c.weight

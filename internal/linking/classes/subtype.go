@@ -40,3 +40,26 @@ func (c *Class) DisplayDepth() (int, bool) {
 	}
 	return c.Depth, c.Depth < heap.DisplaySize && !c.IsInterface()
 }
+
+// OnlyImplementor returns the class from which all that implement the interface so far descend, or nil.
+func (c *Class) OnlyImplementor() *Class {
+	if only := c.implementor.Load(); only != c {
+		return only
+	}
+	return nil
+}
+
+// noteImplementor tells a new class's interfaces of it. None learns of a class that it would outlive.
+func (c *Class) noteImplementor() {
+	if c.IsInterface() || c.Super == nil || len(c.Interfaces) == 0 {
+		return
+	}
+	for _, iface := range c.AllInterfaces {
+		switch known := iface.implementor.Load(); {
+		case known == nil && (c.Arena == iface.Arena || !c.Unloadable()):
+			iface.implementor.Store(c)
+		case known != iface && (known == nil || !c.Is(known)):
+			iface.implementor.Store(iface)
+		}
+	}
+}

@@ -43,7 +43,7 @@ func collect(
 func visitRoots(t *vm.Thread, visit func(*heap.Ref)) {
 	t.VisitRoots(visit)
 	stacks.VisitFrames(t, t.LastFrame, t.Stack.Bottom(), visit)
-	for _, c := range stacks.UnloadableClasses(t.LastFrame, t.Stack.Bottom()) {
+	for _, c := range stacks.UnloadableClasses(t, t.LastFrame, t.Stack.Bottom()) {
 		visit(new(t.Heap.Get(c.MirrorRoot)))
 	}
 }

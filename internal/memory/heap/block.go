@@ -35,6 +35,9 @@ type Block struct {
 
 // Offsets in a Block, for machine code.
 const (
+	BlockSize     = unsafe.Offsetof(Block{}.Size)
+	BlockOwner    = unsafe.Offsetof(Block{}.Owner)
+	BlockAnchor   = unsafe.Offsetof(Block{}.Anchor)
 	BlockShape    = unsafe.Offsetof(Block{}.Shape)
 	BlockShift    = unsafe.Offsetof(Block{}.Shift)
 	BlockByteMask = unsafe.Offsetof(Block{}.ByteMask)

@@ -63,7 +63,7 @@ func freeze(t *vm.Thread, why Suspension) error {
 		}
 	})
 	t.ScratchRoots = roots
-	unloadable := stacks.UnloadableClasses(top, entry)
+	unloadable := stacks.UnloadableClasses(t, top, entry)
 	count := len(roots) + len(t.Locks) - t.Mount.Locks + len(unloadable)
 	size := int(entry.SlotOf(top) + t.FrameEnd(top))
 	chunk, err := ensureChunk(t)

@@ -37,6 +37,7 @@ const (
 	MathCall
 	ReverseBytes
 
+	Box
 	IdentityHash
 	RefersTo
 	ReachabilityFence
@@ -50,11 +51,15 @@ const (
 	IsArray
 	IsInterface
 	IsPrimitive
+	IsHidden
+	Modifiers
+	Superclass
+	ArrayLength
 	NewArray
 	AllocateInstance
 
 	ArrayCopy
-	CloneArray
+	Clone
 	Fill
 	ArrayEquals
 	Mismatch

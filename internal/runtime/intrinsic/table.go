@@ -100,11 +100,16 @@ func (t *table) objects() {
 	t.instruction("<init>", "()V", bytecode.ObjectInit)
 	t.instruction("getClass", "()"+class, bytecode.GetClass)
 	t.optimized("hashCode", "()I", IdentityHash)
-	t.optimized("clone", "()"+object, CloneArray)
+	t.optimized("clone", "()"+object, Clone)
 
 	t.class = "java/lang/System"
 	t.optimized("identityHashCode", "("+object+")I", IdentityHash)
 	t.optimized("arraycopy", "("+object+"I"+object+"II)V", ArrayCopy)
+
+	for _, of := range [][2]string{{"Character", "C"}, {"Short", "S"}, {"Integer", "I"}, {"Long", "J"}} {
+		t.class = "java/lang/" + of[0]
+		t.optimized("valueOf", "("+of[1]+")L"+t.class+";", Box)
+	}
 
 	t.class = "java/lang/Thread"
 	t.instruction("currentThread", "()Ljava/lang/Thread;", bytecode.CurrentThread)
@@ -115,9 +120,13 @@ func (t *table) objects() {
 	t.optimized("isArray", "()Z", IsArray)
 	t.optimized("isInterface", "()Z", IsInterface)
 	t.optimized("isPrimitive", "()Z", IsPrimitive)
+	t.optimized("isHidden", "()Z", IsHidden)
+	t.optimized("getModifiers", "()I", Modifiers)
+	t.optimized("getSuperclass", "()"+class, Superclass)
 
 	t.class = "java/lang/reflect/Array"
 	t.optimized("newArray", "("+class+"I)"+object, NewArray)
+	t.optimized("getLength", "("+object+")I", ArrayLength)
 
 	t.class = "java/lang/ref/Reference"
 	t.optimized("refersTo0", "("+object+")Z", RefersTo)

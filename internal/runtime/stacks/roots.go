@@ -38,8 +38,11 @@ func visitOptimized(t *vm.Thread, fp frames.Frame, visit func(*heap.Ref)) {
 }
 
 // UnloadableClasses returns classes whose mirrors keep the methods of a run of frames from being unloaded.
-func UnloadableClasses(top, floor frames.Frame) (found []*classes.Class) {
+func UnloadableClasses(t *vm.Thread, top, floor frames.Frame) (found []*classes.Class) {
 	for fp := top; fp != floor; fp = fp.Caller() {
+		if fp.Optimized() {
+			found = append(found, t.VM.Optimizer.MapOf(fp).Unloadable...)
+		}
 		m := classes.MethodOf(fp)
 		if m == nil || !m.Class.Unloadable() {
 			continue

@@ -33,6 +33,8 @@ type Optimizer interface {
 type FrameMap struct {
 	Scope      *Scope
 	References []frames.Slot
+	// Unloadable are the classes that the code knows of beyond its own. The frame keeps them loaded.
+	Unloadable []*classes.Class
 	// Saved is where a runtime call keeps the registers, and End where the frame ends.
 	Saved, End frames.Slot
 }

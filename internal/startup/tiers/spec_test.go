@@ -37,7 +37,7 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"closure,super=yes":        `on or off or a number, not "yes"`,
 		"closure,operands=on":      `pushed or folded, not "on"`,
 		"jit,inline=off":           `unknown key "inline"`,
-		"opt,tos=1":                "selects, deopt-stress, threshold, strict",
+		"opt,tos=1":                ", deopt-stress, threshold, strict",
 		"opt,inline=0":             `on or off, not "0"`,
 		"jit,threshold=-1":         `not "-1"`,
 		"jit,threshold=2147483648": "from 0 to 2147483647",

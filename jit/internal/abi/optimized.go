@@ -69,6 +69,9 @@ type VirtualObject struct {
 	Class  *classes.Class
 	Length int32
 	Fields []VirtualField
+	// Existing, if MayExist, and Cache are as ssa.Existing and ssa.BoxCache have them.
+	MayExist        bool
+	Existing, Cache Location
 }
 
 // VirtualField is a field or an element of a VirtualObject.

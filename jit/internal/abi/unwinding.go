@@ -17,6 +17,9 @@ const (
 	unwindings = 4
 )
 
+// MaxVersions is how many versions of a method's code a pc can tell apart beside those ways.
+const MaxVersions = frames.MaxVersions / unwindings
+
 // PC returns what a frame of the code stores as its pc at a safepoint.
 func (o *Optimized) PC(safepoint int, unwinding Unwinding) uint32 {
 	return frames.OptimizedPC(o.Version*unwindings+int(unwinding), safepoint)

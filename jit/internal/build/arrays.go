@@ -5,6 +5,7 @@ import (
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/memory/heap"
+	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/routines"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
@@ -68,23 +69,38 @@ func (c libraryCall) bytesOf(count *ssa.Value, memType ssa.MemType) *ssa.Value {
 // elementType returns the elements' type of a method's first parameter, which is an array.
 func (c libraryCall) elementType() ssa.MemType { return ssa.MemTypeOf(c.method.Descriptor[2]) }
 
-func copyArray(c libraryCall) bool {
-	copied := c.routine(routines.CopyArray, c.args...)
-	c.b.ifElse(is(copied, ssa.Ne, c.b.f.Int(0)), 1-rare, func() {}, func() { c.direct() })
+// copyPrimitives is System.arraycopy between arrays that are known to be of one primitive type.
+func (c libraryCall) copyPrimitives() bool {
+	b := c.b
+	source, from, target, to, count := c.args[0], c.args[1], c.args[2], c.args[3], c.args[4]
+	class := source.Type.Class
+	if class == nil || class != target.Type.Class || !class.IsArray() || class.Component.Primitive == 0 ||
+		b.f.HasTrapped(b.method, b.pc, profile.Fault) {
+		return false
+	}
+	for _, side := range [][2]*ssa.Value{{source, from}, {target, to}} {
+		length := b.compute(ssa.Length, ssa.Int, side[0])
+		b.nullCheck(side[0])
+		b.guard(is(side[1], ssa.BelowEq, length), profile.Fault)
+		b.guard(is(count, ssa.BelowEq, b.compute(ssa.Sub, ssa.Int, length, side[1])), profile.Fault)
+	}
+	memType := ssa.MemTypeOf(class.Component.Primitive)
+	size := c.bytesOf(count, memType)
+	c.routine(routines.Move, c.addressOf(source, from, memType), c.addressOf(target, to, memType), size)
 	return true
 }
 
-func cloneArray(c libraryCall) bool {
-	b := c.b
-	array := c.args[0]
-	zero := b.f.Int(0)
-	if !array.Type.Exact || !array.Type.Class.IsArray() {
-		return false
+func copyArray(c libraryCall) bool {
+	built := c.copyPrimitives()
+	if built {
+		return true
 	}
-	length := b.compute(ssa.Length, ssa.Int, array)
-	clone := b.allocate(array.Type.Class, length)
-	c.routine(routines.CopyArray, array, zero, clone, zero, length)
-	return c.gives(clone)
+	copied := c.routine(routines.CopyArray, c.args...)
+	c.b.ifElse(is(copied, ssa.Ne, c.b.f.Int(0)), 1-rare, func() {}, func() {
+		checked := c.routine(routines.CheckedCopy, c.args...)
+		c.orElseCall(nonZero(c.b.f, checked), func() {})
+	})
+	return true
 }
 
 // repeated returns a long that repeats an element.

@@ -8,9 +8,9 @@
 //
 // The [Builder] walks a method's flowGraph (flowgraph.go, order.go) and has the frame's primitives (frame.go),
 // branches (control.go) and exceptions (exceptions.go). It leaves fields and elements to its accessor (objects.go),
-// type checks to its typeChecker (types.go), and each call to a call (calls.go, inline.go), which a libraryCall
-// may replace by an intrinsic (intrinsics.go, and a file for each family). An intrinsic may also start its own
-// method (shortcuts.go).
+// type checks to its typeChecker (types.go, declared.go), and each call to a call (calls.go, inline.go, late.go), which
+// a libraryCall may replace by an intrinsic (intrinsics.go, and a file for each family). An intrinsic may also start
+// its own method (shortcuts.go).
 package build
 
 import (
@@ -18,6 +18,7 @@ import (
 
 	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/linking/classes"
+	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/jit/internal/passes"
 	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
@@ -41,6 +42,7 @@ type Builder struct {
 	flowGraphs map[*classes.Method]*flowGraph
 	memory     accessor
 	types      typeChecker
+	inlining
 }
 
 // position is the instruction being built, and the frame before it.
@@ -77,6 +79,8 @@ type scope struct {
 	incoming [][]path // by node
 	headers  []path   // by node: a loop's Phis
 	returns  []path   // with the result as their only slot
+	// done is set once the method is built. What is inlined in it later has no way to its handlers.
+	done bool
 }
 
 const keptFlowGraphs = 512
@@ -103,6 +107,8 @@ func (b *Builder) Build(f *ssa.Func, pc int) {
 		panic(ssa.Bailout(bailout))
 	}
 	b.open(m)
+	b.inlining = inlining{sites: map[*ssa.Value]site{}, peak: b.peakFrequency()}
+	f.InlineMore = lateInliner{b}.inlineMore
 	if f.OSR {
 		b.enterOSR(pc)
 		return
@@ -113,8 +119,13 @@ func (b *Builder) Build(f *ssa.Func, pc int) {
 		args = append(args, b.param(kind, local))
 		local += kind.Slots()
 	}
+	declared := args
 	if !m.IsStatic() {
-		args[0].Type = ssa.Type{Class: m.Class, NonNull: true}
+		args[0].Type = ssa.Type{Class: m.Class, Exact: hasNoSubtypes(m.Class), NonNull: true}
+		declared = args[1:]
+	}
+	for i, descriptor := range slices.Collect(classfile.Parameters(m.Descriptor)) {
+		declared[i].Type = declaredType(m.Class, descriptor)
 	}
 	b.setArguments(args)
 	b.add(ssa.Poll, ssa.Void).State = b.stateOf(ssa.Entering)
@@ -134,7 +145,7 @@ func (b *Builder) enterOSR(pc int) {
 	}
 	for local := range b.slots {
 		if b.liveAt(pc).Has(local) {
-			b.slots[local] = b.param(b.kindOfLive(local, order[0]), local)
+			b.slots[local] = b.param(kindOfLive(local, order[0]), local)
 		}
 	}
 	if b.method.Synchronized() {
@@ -144,7 +155,7 @@ func (b *Builder) enterOSR(pc int) {
 }
 
 // kindOfLive finds an instruction that reads what a local holds at a node's start.
-func (b *Builder) kindOfLive(local int, from *node) ssa.Kind {
+func kindOfLive(local int, from *node) ssa.Kind {
 	seen := map[*basicBlock]bool{}
 	work := []*basicBlock{from.basicBlock}
 search:
@@ -196,7 +207,7 @@ func (b *Builder) runMethod() {
 	if b.method.Synchronized() {
 		var object *ssa.Value
 		if b.method.IsStatic() {
-			object = b.f.ConstObject(b.method.Class.MirrorRoot)
+			object = b.f.MirrorOf(b.method.Class)
 		} else {
 			object = b.slots[0]
 		}
@@ -238,6 +249,7 @@ func (b *Builder) run(order []*node) {
 			b.goTo(n.instructions[len(n.instructions)-1].Next)
 		}
 	}
+	s.done = true
 }
 
 func (b *Builder) dropDead(slots []*ssa.Value) {

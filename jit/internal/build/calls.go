@@ -22,18 +22,33 @@ type call struct {
 	selector *classes.Selector
 	args     []*ssa.Value
 	result   ssa.Kind
+	// appended marks a last argument that was not on the stack, and members are the operands that are no arguments.
+	appended bool
+	members  []*ssa.Value
+}
+
+// operands returns what the instruction has taken from the stack.
+func (c call) operands() []*ssa.Value {
+	operands := slices.Concat(c.args, c.members)
+	if c.appended {
+		return operands[:len(operands)-1]
+	}
+	return operands
 }
 
 // to returns the call once its target is known.
 func (c call) to(m *classes.Method) call {
-	return call{b: c.b, method: m, args: c.args, result: c.result}
+	c.method = m
+	c.selector = nil
+	return c
 }
 
 func (b *Builder) invoke(in bytecode.Instruction, link *linker.Link, result ssa.Kind) {
 	c := call{b: b, method: link.Method, result: result}
 	kinds := link.Method.Body().Arguments
 	if link.Appendix != 0 {
-		c.args = append(b.popAll(kinds[:len(kinds)-1]), b.f.ConstObject(link.Appendix))
+		c.args = append(b.popAll(kinds[:len(kinds)-1]), b.f.ConstObjectOf(b.method.Class, link.Appendix))
+		c.appended = true
 	} else {
 		c.args = b.popAll(kinds)
 	}
@@ -44,7 +59,21 @@ func (b *Builder) invoke(in bytecode.Instruction, link *linker.Link, result ssa.
 	case in.Op == bytecode.Invokestatic || in.Op == bytecode.Invokedynamic:
 		c.known()
 	default:
+		c.checkpoint()
 		c.knownUnlessNull()
+	}
+}
+
+// checkpoint lets an object's allocation wait for its constructor, if the arguments have made others or called.
+func (c call) checkpoint() {
+	b := c.b
+	made := c.args[0]
+	if c.method.Name != classfile.ConstructorName || made.Op != ssa.New || !b.Off.On(passes.Partial) {
+		return
+	}
+	later := func(arg *ssa.Value) bool { return arg.Kind == ssa.Ref && !arg.IsConst() && arg.Base().ID > made.ID }
+	if b.block != made.Block && slices.ContainsFunc(c.args, later) {
+		b.add(ssa.Checkpoint, ssa.Void).State = b.stateBefore()
 	}
 }
 
@@ -72,21 +101,27 @@ func (c call) known() {
 	case c.shouldInline(c.method):
 		c.inline()
 	default:
-		c.direct()
+		c.remember(c.direct(), direct)
 	}
 }
 
 // direct builds a real call of the method.
-func (c call) direct() { c.through(c.b.f.MethodConst(c.method, abi.MethodAddress(c.method))) }
+func (c call) direct() *ssa.Value {
+	return c.through(c.b.f.MethodConst(c.method, abi.MethodAddress(c.method)))
+}
 
 // through builds a real call of the method at an address.
-func (c call) through(method *ssa.Value) {
+func (c call) through(method *ssa.Value) *ssa.Value {
 	v := c.b.f.NewValue(ssa.Call, c.result, method)
 	v.Args = append(v.Args, c.args...)
+	if c.result == ssa.Ref && !c.method.IsHandleIntrinsic() {
+		v.Type = declaredType(c.method.Class, classfile.Result(c.method.Descriptor))
+	}
 	c.b.appendCall(v)
 	if c.result != ssa.Void {
 		c.b.push(v)
 	}
+	return v
 }
 
 // selected returns the method that the call picks for a class, or nil if it fails.
@@ -135,7 +170,8 @@ type guardedTarget struct {
 }
 
 // commonShare is the part of a call's receivers from which their class gets a test of its own.
-const commonShare = 0.3
+// From usualShare on it does even if its method is not inlined.
+const commonShare, usualShare = 0.3, 0.9
 
 // virtual builds a virtual or an interface call, whose instruction may have a type profile.
 func (c call) virtual(profiled bool) {
@@ -152,16 +188,64 @@ func (c call) virtual(profiled bool) {
 	}
 	var targets []guardedTarget
 	for _, s := range seen {
-		class := b.f.ProfiledClass(s.Class)
-		if class == nil || !complete && s.Share < commonShare {
+		if !complete && s.Share < commonShare {
 			continue
 		}
-		if m := c.selected(class); m != nil && (len(seen) == 1 || m.IsNative() || c.shouldInline(m)) {
+		class := b.f.ProfiledClass(s.Class)
+		if class == nil || !c.mayReceive(class) {
+			continue
+		}
+		// A direct call is worth a test that nearly always succeeds, or that is one of two.
+		foreseen := complete && len(seen) <= 2 || s.Share > usualShare
+		if m := c.selected(class); m != nil && (foreseen || m.IsNative() || c.shouldInline(m)) {
 			targets = append(targets, guardedTarget{class, m, s.Share})
 		}
 	}
 	exhaustive := complete && len(targets) == len(seen) && b.maySpeculate(profile.Class)
+	if implementor := c.onlyImplementor(); implementor != nil && (len(seen) != 1 || !exhaustive) {
+		c.throughImplementor(implementor)
+		return
+	}
 	c.inlineCache(targets, 1, exhaustive)
+}
+
+// mayReceive reports whether the receiver's type allows a class, which other callers may have put in the profile.
+func (c call) mayReceive(class *classes.Class) bool {
+	known := c.args[0].Type.Class
+	return known == nil || class.Is(known)
+}
+
+// onlyImplementor returns the class from which all that implement a call's interface so far descend, or nil.
+func (c call) onlyImplementor() *classes.Class {
+	if c.selector == nil || c.selector.Special || !c.b.maySpeculate(profile.Implementor) {
+		return nil
+	}
+	class := c.selector.Interface.OnlyImplementor()
+	if class == nil {
+		return nil
+	}
+	m, _ := c.selector.For(class) // a call that fails is left to the runtime
+	if _, displayed := class.DisplayDepth(); !displayed || m == nil || m.VIndex < 0 || m.Overridden() {
+		return nil
+	}
+	return class
+}
+
+// throughImplementor guards that the receiver belongs to a class, which makes the call one that has a single target.
+func (c call) throughImplementor(class *classes.Class) {
+	b := c.b
+	goesOn := b.nullCheck(c.args[0])
+	if !goesOn {
+		return
+	}
+	dep := b.guard(b.types.instanceOf(c.args[0], class), profile.Implementor)
+	c.args = slices.Clone(c.args)
+	c.args[0] = b.types.pi(c.args[0], ssa.Type{Class: class, NonNull: true}, dep)
+	if only := c.devirtualize(); only != nil {
+		c.to(only).known()
+	} else {
+		c.dispatch()
+	}
 }
 
 // inlineCache tests for one class after another. Left is the share of the receivers that get this far.
@@ -198,11 +282,11 @@ func (c call) dispatch() {
 	}
 	if c.selector == nil {
 		entry := heap.BlockVTable + uintptr(c.method.VIndex)*8
-		c.through(b.types.metadata(b.types.classOf(c.args[0]), entry, ssa.Int64))
+		c.remember(c.through(b.types.metadata(b.types.classOf(c.args[0]), entry, ssa.Int64)), dispatched)
 		return
 	}
 	method := b.add(ssa.Lookup, ssa.Long, c.args[0])
 	method.Selector = c.selector
 	b.guard(is(method, ssa.Ne, b.f.Const(ssa.Long, 0)), 0)
-	c.through(method)
+	c.remember(c.through(method), dispatched)
 }

@@ -27,6 +27,7 @@ func (b *Builder) branch(in bytecode.Instruction, args []*ssa.Value) {
 	}
 	// A loop's own test stays a branch, by which it is known to be counted.
 	_, _, known := b.comparison(ssa.If, c)
+	b.gone++
 	if !known && ran >= b.MinBranchCount && (fell == 0 || fell == ran) &&
 		b.node.changed == nil && b.maySpeculate(profile.Unreached) {
 		if fell == 0 {

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tosvm/tosvm/internal/linking/linker"
@@ -69,7 +70,7 @@ func (p *position) covers(h classfile.Handler) bool { return h.Covers(p.pc) }
 
 // handled reports whether a handler covers the instruction, or one of the calls that it is inlined at.
 func (b *Builder) handled() bool {
-	for p := &b.position; p != nil; p = p.caller {
+	for p := &b.position; p != nil && !p.done; p = p.caller {
 		if slices.ContainsFunc(p.body.Handlers, p.covers) {
 			return true
 		}
@@ -106,10 +107,10 @@ func (b *Builder) unwind(throwable *ssa.Value) {
 		case b.method.Synchronized():
 			b.unlock()
 		}
-		if b.caller == nil {
+		if b.caller == nil || b.caller.done {
 			v := b.add(ssa.Throw, ssa.Void, throwable)
 			v.K = int64(abi.ThrowObject)
-			v.State = &ssa.FrameState{Method: b.method, PC: b.pc, Phase: ssa.Leaving}
+			v.State = cmp.Or(b.outer, &ssa.FrameState{Method: b.method, PC: b.pc, Phase: ssa.Leaving})
 			b.block.Finish(b.f.NewValue(ssa.Unreachable, ssa.Void))
 			return
 		}

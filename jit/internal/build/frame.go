@@ -68,6 +68,7 @@ func (b *Builder) add(op ssa.Op, kind ssa.Kind, args ...*ssa.Value) *ssa.Value {
 func (b *Builder) simplify(v *ssa.Value) *ssa.Value {
 	simpler := b.f.Simplify(v)
 	if simpler != v {
+		b.gone++
 		return simpler
 	}
 	return b.block.Append(v)
@@ -119,6 +120,7 @@ func (b *Builder) test(c condition) *ssa.Value {
 func (b *Builder) guard(c condition, trap profile.Trap) *ssa.Value {
 	v, holds, _ := b.comparison(ssa.Guard, c)
 	if holds || c.orNull != nil && c.orNull.Equals(0) {
+		b.gone += 2
 		return b.anchor()
 	}
 	v.State = b.stateBefore()

@@ -2,7 +2,6 @@ package build
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/jit/internal/abi"
@@ -23,6 +22,7 @@ func (c call) forward() {
 	if name == "invokeBasic" {
 		member = c.handlePart(c.handlePart(c.args[0], form), entry)
 	} else {
+		c.members = append([]*ssa.Value{member}, c.members...)
 		c.args = c.args[:len(c.args)-1]
 		goesOn := name == "linkToStatic" || b.nullCheck(c.args[0])
 		if !goesOn {
@@ -32,7 +32,7 @@ func (c call) forward() {
 	if !member.IsConst() || member.K == 0 {
 		address := b.add(ssa.LoadRaw, ssa.Long, member, b.f.Const(ssa.Long, int64(target)))
 		address.MemType = ssa.Int64
-		c.through(address)
+		c.remember(c.through(address), forwarded)
 		return
 	}
 	c.method = abi.MethodAt(uint64(b.f.ReadConst(member, int64(target), ssa.Int64)))
@@ -48,6 +48,23 @@ func (c call) forward() {
 	default:
 		c.known()
 	}
+}
+
+// memberOf returns the member from which a forwarded call has read its method.
+func memberOf(method *ssa.Value) *ssa.Value { return method.Args[0].Resolved() }
+
+// constantForward returns what builds a forwarded call whose handle or member has become a constant, or nil.
+func (c call) constantForward() func() {
+	decides := c.args[0]
+	if c.method.Name != "invokeBasic" {
+		decides = c.members[0]
+		c.args = append(slices.Clip(c.args), decides)
+		c.members = c.members[1:]
+	}
+	if !decides.IsConst() || decides.K == 0 {
+		return nil
+	}
+	return c.forward
 }
 
 // handlePart reads a handle's form, or a form's entry. One that is replaced still does the same.
@@ -80,9 +97,9 @@ func (c call) typedArguments() []*ssa.Value {
 		if at := i - (len(args) - len(descriptors)); at >= 0 && descriptors[at] == "Ljava/lang/Object;" {
 			continue
 		} else if at >= 0 {
-			class = m.Class.Loader.Loaded(strings.TrimSuffix(strings.TrimPrefix(descriptors[at], "L"), ";"))
+			class = classNamed(m.Class, descriptors[at])
 		}
-		if class != nil && class.IsInterface() {
+		if class != nil && class.Element().IsInterface() {
 			continue
 		}
 		args[i] = b.types.pi(arg, ssa.Type{Class: class, NonNull: i == 0 && !m.IsStatic()}, b.anchor())

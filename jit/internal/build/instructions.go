@@ -120,7 +120,7 @@ func (b *Builder) dereference(op bytecode.Op, object *ssa.Value) {
 		b.push(b.compute(ssa.Length, ssa.Int, object))
 	case op == bytecode.GetClass:
 		v := b.f.NewValue(ssa.Mirror, ssa.Ref, b.types.classOf(object))
-		v.Type = b.f.ConstObject(b.method.Class.MirrorRoot).Type
+		v.Type = ssa.Type{Class: b.f.VM.Known.Class, Exact: true, NonNull: true}
 		b.push(b.simplify(v))
 	case op == bytecode.Athrow:
 		b.throwObject(object)
@@ -179,7 +179,7 @@ func (b *Builder) linked(in bytecode.Instruction) {
 	case link.Field != nil:
 		b.memory.accessField(in.Op, &link)
 	case in.Op <= bytecode.Ldc2W:
-		b.push(b.f.ConstObject(heap.Root(link.Value)))
+		b.push(b.f.ConstObjectOf(b.method.Class, heap.Root(link.Value)))
 	case in.Op == bytecode.Checkcast:
 		b.types.checkCast(b.pop(ssa.Ref), link.Class)
 	case in.Op == bytecode.Instanceof:
@@ -201,6 +201,11 @@ func (b *Builder) allocate(class *classes.Class, length ...*ssa.Value) *ssa.Valu
 // runtimeCall builds multianewarray, or the new of a class with a finalizer.
 func (b *Builder) runtimeCall(in bytecode.Instruction, link *linker.Link) {
 	rest := len(b.slots) - in.Value
+	if made := b.memory.allocateRows(link.Class, b.slots[rest:]); made != nil {
+		b.slots = b.slots[:rest]
+		b.push(made)
+		return
+	}
 	v := b.f.NewValue(ssa.RuntimeCall, ssa.Ref, b.slots[rest:]...)
 	v.Type = ssa.Type{Class: link.Class, Exact: true, NonNull: true}
 	b.slots = b.slots[:rest]

@@ -1,11 +1,8 @@
 package build
 
 import (
-	"strings"
-
 	"golang.org/x/sys/cpu"
 
-	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/intrinsic"
 	"github.com/tosvm/tosvm/internal/runtime/java"
@@ -34,6 +31,7 @@ var expansions = [intrinsic.Count]expansion{
 	intrinsic.Fma:                needing(&cpu.X86.HasFMA, operation(ssa.Fma, 0)),
 	intrinsic.MathCall:           mathCall,
 	intrinsic.ReverseBytes:       operation(ssa.SwapBytes, 0),
+	intrinsic.Box:                box,
 	intrinsic.IdentityHash:       identityHash,
 	intrinsic.RefersTo:           refersTo,
 	intrinsic.ReachabilityFence:  keepAlive,
@@ -43,13 +41,17 @@ var expansions = [intrinsic.Count]expansion{
 	intrinsic.CheckIndex:         checkIndex,
 	intrinsic.IsInstance:         isInstance,
 	intrinsic.IsAssignableFrom:   isAssignable,
-	intrinsic.IsArray:            ofClass((*classes.Class).IsArray),
-	intrinsic.IsInterface:        ofClass((*classes.Class).IsInterface),
-	intrinsic.IsPrimitive:        ofClass(func(c *classes.Class) bool { return c.Primitive != 0 }),
+	intrinsic.IsArray:            isArray,
+	intrinsic.IsInterface:        isInterface,
+	intrinsic.IsPrimitive:        isPrimitive,
+	intrinsic.IsHidden:           isHidden,
+	intrinsic.Modifiers:          modifiers,
+	intrinsic.Superclass:         superclass,
+	intrinsic.ArrayLength:        arrayLength,
 	intrinsic.NewArray:           newArray,
 	intrinsic.AllocateInstance:   allocateInstance,
 	intrinsic.ArrayCopy:          copyArray,
-	intrinsic.CloneArray:         cloneArray,
+	intrinsic.Clone:              clone,
 	intrinsic.Fill:               fill,
 	intrinsic.ArrayEquals:        equalBytes,
 	intrinsic.Mismatch:           mismatch,
@@ -142,7 +144,7 @@ func needing(feature *bool, expand expansion) expansion {
 func callerClass(c libraryCall) bool {
 	for p := c.b.caller; p != nil; p = p.caller {
 		if !p.method.IgnoredByCallerWalk() {
-			return c.gives(c.b.f.ConstObject(p.method.Class.MirrorRoot))
+			return c.gives(c.b.f.MirrorOf(p.method.Class))
 		}
 	}
 	return false
@@ -178,49 +180,4 @@ func identityHash(c libraryCall) bool {
 func refersTo(c libraryCall) bool {
 	referent := c.b.memory.fieldAccess(ssa.Load, ssa.Ref, c.method.Class.Field("referent"), c.args[0])
 	return c.gives(c.b.test(is(referent, ssa.Eq, c.args[1])))
-}
-
-// classOfMirror returns the class word of a Class object.
-func (c libraryCall) classOfMirror(mirror *ssa.Value) *ssa.Value {
-	b := c.b
-	v := b.f.NewValue(ssa.ClassOfMirror, ssa.Int, mirror)
-	v.K = int64(b.f.ConstObject(b.method.Class.MirrorRoot).Type.Class.InjectedOffset)
-	return b.simplify(v)
-}
-
-// constantClass returns the class that a constant Class object stands for, or nil.
-func (c libraryCall) constantClass(mirror *ssa.Value) *classes.Class {
-	if !mirror.IsConst() || mirror.K == 0 || !c.b.f.Folds {
-		return nil
-	}
-	return c.b.f.VM.ClassAt(heap.ClassWord(c.classOfMirror(mirror).K))
-}
-
-func ofClass(property func(*classes.Class) bool) expansion {
-	return func(c libraryCall) bool {
-		class := c.constantClass(c.args[0])
-		return class != nil && c.givesBool(property(class))
-	}
-}
-
-func isInstance(c libraryCall) bool {
-	b := c.b
-	if class := c.constantClass(c.args[0]); class != nil && class.Primitive == 0 {
-		return c.gives(b.test(b.types.instanceOf(c.args[1], class)))
-	}
-	return c.gives(b.compute(ssa.IsInstance, ssa.Int, c.args[1], c.classOfMirror(c.args[0])))
-}
-
-func isAssignable(c libraryCall) bool {
-	to, from := c.constantClass(c.args[0]), c.constantClass(c.args[1])
-	return to != nil && from != nil && c.givesBool(from.Is(to))
-}
-
-func newArray(c libraryCall) bool {
-	component := c.constantClass(c.args[0])
-	if component == nil || component.KnownArray() == nil || strings.HasPrefix(component.Name, "[") {
-		return false
-	}
-	c.expect(c.args[1], ssa.Ge, c.b.f.Int(0))
-	return c.gives(c.b.allocate(component.KnownArray(), c.args[1]))
 }

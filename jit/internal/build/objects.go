@@ -77,14 +77,17 @@ func (a accessor) fieldAccess(op ssa.Op, kind ssa.Kind, field *classes.Field, ar
 	v.K = int64(field.Offset)
 	v.MemType = ssa.MemTypeOf(field.Descriptor[0])
 	v.Field = field
+	if op == ssa.Load {
+		v.Type = declaredType(field.Class, field.Descriptor)
+	}
 	// The collector clears a referent, as another thread might.
 	v.Volatile = op == ssa.Load && (field.Flags.Has(classfile.Volatile) || ssa.IsCallSiteTarget(field) ||
 		field.Name == "referent" && field.Class.Name == "java/lang/ref/Reference")
 	return a.b.simplify(v)
 }
 
-// knownField returns the content of a static final field, a constant call site's target, or what a lambda
-// that was made in this graph has captured.
+// knownField returns the content of a static final field, a constant call site's target, or what one of
+// the JDK's objects that was made in this graph has been given for good, such as a lambda's captures.
 func (a accessor) knownField(field *classes.Field, object []*ssa.Value) *ssa.Value {
 	b := a.b
 	c := field.Class
@@ -96,7 +99,7 @@ func (a accessor) knownField(field *classes.Field, object []*ssa.Value) *ssa.Val
 			c.Name == "java/lang/System" {
 			return nil
 		}
-		v := b.f.ConstObject(heap.Root(field.Offset))
+		v := b.f.ConstObjectOf(c, heap.Root(field.Offset))
 		ssa.MarkStable(v, field)
 		return v
 	case ssa.IsCallSiteTarget(field) && object[0].IsConst() && object[0].K != 0 && b.maySpeculate(profile.Class):
@@ -105,10 +108,12 @@ func (a accessor) knownField(field *classes.Field, object []*ssa.Value) *ssa.Val
 			b.guard(is(a.fieldAccess(ssa.Load, ssa.Ref, field, object...), ssa.Eq, target), profile.Class)
 		}
 		return target
-	case object[0].Op == ssa.New && c.Hidden && c.Trusted:
-		for _, v := range object[0].Block.Values {
-			if v.Op == ssa.Store && v.Field == field && v.Args[0] == object[0] {
-				return v.Args[1]
+	case object[0].Base().Op == ssa.Box && object[0].Base().Field == field:
+		return object[0].Base().Args[0].Resolved()
+	case object[0].Base().Op == ssa.New && ssa.TrustedFinal(field) && c.Trusted:
+		for _, v := range object[0].Base().Block.Values {
+			if v.Op == ssa.Store && v.Field == field && v.Args[0].Base() == object[0].Base() {
+				return v.Content()
 			}
 		}
 	}
@@ -128,6 +133,9 @@ func (a accessor) element(op ssa.Op, kind ssa.Kind, t ssa.MemType, dep *ssa.Valu
 	v.K = heap.ArrayData
 	v.MemType = t
 	v.Dep = dep
+	if class := args[0].Type.Class; kind == ssa.Ref && class != nil {
+		v.Type = typeOf(class.Component)
+	}
 	return a.b.simplify(v)
 }
 

@@ -3,6 +3,7 @@ package build
 import (
 	"strings"
 
+	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
@@ -25,10 +26,34 @@ func (c libraryCall) accessed() byte {
 	return strings.TrimPrefix(rest, ")")[0]
 }
 
+// isFieldOffset reports whether an offset is too small to be an address, and so is one in an object.
+func isFieldOffset(offset *ssa.Value) bool {
+	const firstAddress = 4 << 10
+	return offset.IsConst() && 0 < offset.K && offset.K < firstAddress
+}
+
+// field returns the field that an access is known to name, or nil.
+func (c libraryCall) field() *classes.Field {
+	class := c.args[1].Type.Class
+	if class == nil || !isFieldOffset(c.args[2]) || c.accessed() == 'Z' {
+		return nil
+	}
+	for _, field := range instanceFields(class) {
+		letter := field.Descriptor[0]
+		if int64(field.Offset) == c.args[2].K && (letter == c.accessed() || letter == '[' && c.accessed() == 'L') {
+			return field
+		}
+	}
+	return nil
+}
+
 func (c libraryCall) raw(op ssa.Op, kind ssa.Kind) *ssa.Value {
 	v := c.b.add(op, kind, c.args[1:]...)
 	v.MemType = ssa.MemTypeOf(c.accessed())
 	v.K = int64(ssa.RawBaseOf(c.args[1].Type))
+	if isFieldOffset(c.args[2]) {
+		v.K = int64(ssa.InObject)
+	}
 	return v
 }
 
@@ -40,7 +65,12 @@ func (c libraryCall) givesLoaded(v *ssa.Value) bool {
 	return c.gives(v)
 }
 
-func rawLoad(c libraryCall) bool { return c.givesLoaded(c.raw(ssa.LoadRaw, c.result)) }
+func rawLoad(c libraryCall) bool {
+	if field := c.field(); field != nil {
+		return c.gives(c.b.memory.fieldAccess(ssa.Load, c.result, field, c.args[1]))
+	}
+	return c.givesLoaded(c.raw(ssa.LoadRaw, c.result))
+}
 
 func volatileLoad(c libraryCall) bool {
 	v := c.raw(ssa.LoadRaw, c.result)
@@ -49,7 +79,11 @@ func volatileLoad(c libraryCall) bool {
 }
 
 func rawStore(c libraryCall) bool {
-	c.raw(ssa.StoreRaw, ssa.Void)
+	if field := c.field(); field != nil && !ssa.TrustedFinal(field) {
+		c.b.memory.fieldAccess(ssa.Store, ssa.Void, field, c.args[1], c.b.memory.narrow(c.args[3], c.accessed()))
+	} else {
+		c.raw(ssa.StoreRaw, ssa.Void)
+	}
 	return true
 }
 
@@ -62,9 +96,4 @@ func compareAndSet(c libraryCall) bool {
 	expected := c.args[3]
 	old := c.raw(ssa.CompareExchange, expected.Kind)
 	return c.gives(c.b.test(is(old, ssa.Eq, expected)))
-}
-
-func allocateInstance(c libraryCall) bool {
-	class := c.constantClass(c.args[1])
-	return class != nil && class.AllocatesInline() && c.gives(c.b.allocate(class))
 }

@@ -13,7 +13,7 @@ func prepare(f *ssa.Func) {
 		v.Dep = nil
 		calls = calls || v.Op == ssa.Call
 		if v.IsRaw() {
-			v.K = int64(max(ssa.RawBase(v.K), ssa.RawBaseOf(v.Args[0].Type)))
+			v.K |= int64(ssa.RawBaseOf(v.Args[0].Type))
 		}
 	})
 	f.Each(func(v *ssa.Value) {
@@ -28,6 +28,7 @@ func prepare(f *ssa.Func) {
 				phi.Replace(only)
 			}
 		}
+		dropZeroStores(b)
 		// A method that calls nothing fits the slack behind the stack's limit, and its loops poll.
 		if !calls {
 			b.Values = slices.DeleteFunc(b.Values, isStackCheck)
@@ -100,4 +101,25 @@ func uncompressArrays(f *ssa.Func) {
 func hasCall(l *ssa.Loop) bool {
 	calls := func(v *ssa.Value) bool { return v.Op.Calls() }
 	return slices.ContainsFunc(l.Blocks, func(b *ssa.Block) bool { return slices.ContainsFunc(b.Values, calls) })
+}
+
+// dropZeroStores removes the stores of zero into an object that has just been made.
+func dropZeroStores(b *ssa.Block) {
+	var made *ssa.Value
+	var written []int64
+	b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool {
+		switch {
+		case v.Op == ssa.New:
+			made = v
+			written = written[:0]
+		case v.Op == ssa.Store && v.Field != nil && len(v.Args) == 2 && v.Args[0].Resolved() == made:
+			if v.Content().Equals(0) && !slices.Contains(written, v.K) {
+				return true
+			}
+			written = append(written, v.K)
+		case v.HasEffect() && v.Op != ssa.Guard:
+			made = nil
+		}
+		return false
+	})
 }

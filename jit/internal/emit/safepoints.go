@@ -74,6 +74,7 @@ func (rec *recorder) record(code *lir.Func, unit *abi.Optimized) {
 func (rec *recorder) safepoint(v *ssa.Value, at *lir.Safepoint) abi.Safepoint {
 	s := abi.Safepoint{Op: v.Op, Trap: v.Trap, Inputs: uint8(len(at.Inputs)), Class: v.Type.Class}
 	s.Scope = rec.scopeOf(v.State)
+	s.Unloadable = rec.code.Graph.Unloadable
 	s.Saved = frames.Operand(at.Slots)
 	s.End = s.Saved + rec.code.Registers.SavedSize
 	slotOf := func(l lir.Location) frames.Slot {
@@ -127,15 +128,17 @@ func (rec *recorder) values(v *ssa.Value, inputs []*ssa.Value) []abi.Location {
 func (rec *recorder) object(o ssa.VirtualObject, user *ssa.Value) abi.VirtualObject {
 	object := abi.VirtualObject{Class: o.Of.Type.Class, Length: int32(o.Of.K)}
 	for _, f := range o.Fields {
-		if f.Value.Equals(0) {
-			continue
+		switch location := rec.describe(f.Value, user); f.Offset {
+		case ssa.Existing:
+			object.MayExist = true
+			object.Existing = location
+		case ssa.BoxCache:
+			object.Cache = location
+		default:
+			object.Fields = append(object.Fields, abi.VirtualField{
+				Offset: uint32(f.Offset), MemType: f.MemType, Reference: f.Value.Kind == ssa.Ref, Location: location,
+			})
 		}
-		object.Fields = append(object.Fields, abi.VirtualField{
-			Offset:    uint32(f.Offset),
-			MemType:   f.MemType,
-			Reference: f.Value.Kind == ssa.Ref,
-			Location:  rec.describe(f.Value, user),
-		})
 	}
 	return object
 }

@@ -37,17 +37,6 @@ func (f *Func) Start(graph *ssa.Func, registers *Registers) {
 	f.Blocks = append(f.Blocks, rare...)
 }
 
-// Weight returns how often an edge is taken.
-func Weight(from, to *ssa.Block) float64 {
-	switch {
-	case from.End.Op == ssa.If && from.Succs[0] == to:
-		return from.Frequency * float64(from.End.Probability)
-	case from.End.Op == ssa.If:
-		return from.Frequency * float64(1-from.End.Probability)
-	}
-	return min(from.Frequency, to.Frequency)
-}
-
 // Layout returns the blocks in the order for memory: the likely path falls through, and its side paths follow it.
 func (f *Func) Layout() []*Block {
 	layout := make([]*Block, 0, len(f.Blocks))
@@ -66,14 +55,14 @@ func (f *Func) continuation(b *Block, placed []bool) (best *Block) {
 	// The preference for the first of equal edges must survive rounding.
 	const clearly = 1.1
 	for _, succ := range b.Succs {
-		weight := Weight(b.Block, succ)
+		weight := b.EdgeFrequency(succ)
 		hasBetterWay := slices.ContainsFunc(succ.Preds, func(other *ssa.Block) bool {
-			return !placed[other.Index] && other.Index < succ.Index && Weight(other, succ) > clearly*weight
+			return !placed[other.Index] && other.Index < succ.Index && other.EdgeFrequency(succ) > clearly*weight
 		})
 		leavesLoop := b.Loop != nil && !b.Loop.Has(succ)
 		switch {
 		case placed[succ.Index] || f.Of(succ).Cold != b.Cold || hasBetterWay || leavesLoop && !b.Cold:
-		case best == nil || weight > Weight(b.Block, best.Block):
+		case best == nil || weight > b.EdgeFrequency(best.Block):
 			best = f.Of(succ)
 		}
 	}

@@ -9,13 +9,15 @@ import (
 // mayClobber reports whether a value may change what a Load or a Store has accessed.
 func mayClobber(v, access *ssa.Value) bool {
 	switch {
+	case v.WritesBytes():
+		return access.Field == nil && access.Content().Kind != ssa.Ref
 	case v.Barrier():
 		return !ssa.TrustedFinal(access.Field) || v.Op == ssa.StoreRaw
 	case v.Op == ssa.Routine || v.Op == ssa.Vector:
 		return access.Field == nil
 	case v.Op != ssa.Store || v.Field != access.Field:
 		return false
-	case v.Field == nil && contentOf(v).Kind != contentOf(access).Kind:
+	case v.Field == nil && v.Content().Kind != access.Content().Kind:
 		return false
 	case v.Field == nil && (v.MemType == ssa.Int32) != (access.MemType == ssa.Int32):
 		return false // a byte array may also be read two bytes at a time
@@ -33,13 +35,6 @@ func writes(v *ssa.Value) bool {
 	return v.Barrier() || v.Op == ssa.Store || v.Op == ssa.Routine || v.Op == ssa.Vector
 }
 
-func contentOf(access *ssa.Value) *ssa.Value {
-	if access.Op == ssa.Store {
-		return access.Args[len(access.Args)-1].Resolved()
-	}
-	return access
-}
-
 func indexOf(access *ssa.Value) *ssa.Value {
 	if access.Indexed() {
 		return access.Args[1].Resolved()
@@ -49,7 +44,7 @@ func indexOf(access *ssa.Value) *ssa.Value {
 
 func sameAddress(a, b *ssa.Value) bool {
 	return a.K == b.K && a.Field == b.Field && a.MemType == b.MemType &&
-		contentOf(a).Kind == contentOf(b).Kind && indexOf(a) == indexOf(b) &&
+		a.Content().Kind == b.Content().Kind && indexOf(a) == indexOf(b) &&
 		(a.Field != nil && a.Field.IsStatic() || a.Args[0].Base() == b.Args[0].Base())
 }
 
@@ -86,7 +81,7 @@ func eliminateLoads(f *ssa.Func, _ Set) {
 			}
 			i := slices.IndexFunc(known, func(access *ssa.Value) bool { return sameAddress(v, access) })
 			if i >= 0 && v.Op == ssa.Load {
-				v.Replace(contentOf(known[i]))
+				v.Replace(known[i].Content())
 				continue
 			}
 			known = append(known, v)

@@ -2,6 +2,7 @@ package passes
 
 import (
 	"github.com/tosvm/tosvm/internal/linking/classes"
+	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
@@ -17,6 +18,8 @@ func simplify(f *ssa.Func, off Set) {
 	type open struct {
 		*ssa.Block
 		facts int
+		// gain is how much more often the block runs for the branches that have been decided above it.
+		gain float64
 	}
 	var path []open
 	for _, b := range f.DominatorOrder() {
@@ -24,7 +27,14 @@ func simplify(f *ssa.Func, off Set) {
 			n.facts.forget(path[len(path)-1].facts)
 			path = path[:len(path)-1]
 		}
-		path = append(path, open{b, len(n.facts.undo)})
+		gain := 1.0
+		if len(b.Preds) == 1 && b.Preds[0].End.Op == ssa.Goto && b.Frequency > 0 {
+			gain = b.Preds[0].Frequency / b.Frequency
+		} else if len(path) > 0 {
+			gain = path[len(path)-1].gain
+		}
+		b.Frequency *= gain
+		path = append(path, open{b, len(n.facts.undo), gain})
 		if len(b.Preds) == 1 && b.Preds[0].End.Op == ssa.If && off.On(Checks) {
 			branch := b.Preds[0].End
 			cond := branch.Cond
@@ -44,6 +54,8 @@ type numbering struct {
 	off   Set
 	seen  map[signature]*ssa.Value
 	facts facts
+	// lenient is the last guard that lets null pass.
+	lenient *ssa.Value
 }
 
 // signature is the same for values that give the same result.
@@ -78,7 +90,13 @@ func signatureOf(v *ssa.Value) signature {
 
 func (n *numbering) visit(v *ssa.Value) {
 	v.ResolveArgs()
+	if v.Op == ssa.Phi && v.Kind == ssa.Ref && n.f.Folds {
+		inferType(v)
+	}
 	simpler := n.f.Simplify(v)
+	if v.Op == ssa.Lookup && n.f.Folds {
+		simpler = foldLookup(n.f, v)
+	}
 	if simpler != v {
 		if simpler != nil { // a Phi in a block that has lost its predecessors
 			v.Replace(simpler)
@@ -141,10 +159,28 @@ func (n *numbering) guard(v *ssa.Value) {
 	case holds:
 		removeGuard(v)
 	case len(v.Args) > 2:
-		n.share(v)
+		shared := n.share(v)
+		if !shared {
+			n.lenient = v
+		}
+	case n.subsumesNullCheck(v):
+		n.lenient.Args = n.lenient.Args[:2]
+		v.Replace(n.lenient)
+		n.facts.learn(n.lenient.Cond, n.lenient.Args[0], n.lenient.Args[1], n.lenient)
 	default:
 		n.facts.learn(v.Cond, a, b, v)
 	}
+}
+
+// subsumesNullCheck reports whether a guard only refuses the null that the last cast has let pass. Null has no class,
+// so the cast can refuse it for nothing. If that fails, the cast is a branch the next time, or makes no speculation.
+func (n *numbering) subsumesNullCheck(v *ssa.Value) bool {
+	cast := n.lenient
+	if cast == nil || cast.Block != v.Block || len(cast.Args) < 3 || v.Trap != profile.Fault {
+		return false
+	}
+	isNullCheck := v.Cond == ssa.Ne && v.Args[1].Equals(0) && v.Args[0].Base() == cast.Args[2].Base()
+	return isNullCheck && (cast.Trap == profile.Fault || cast.Trap == profile.Class)
 }
 
 // removeGuard leaves in a guard's place what keeps the values that depend on it from moving up.

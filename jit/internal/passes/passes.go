@@ -26,6 +26,9 @@ const (
 	Loads
 	Jumps
 	Escape
+	Late
+	Partial
+	Boxes
 	Hoist
 	Peel
 	Unswitch
@@ -67,6 +70,16 @@ var table = [count]row{
 			Loads: "an object that is stored in another and read back would escape",
 			Jumps: "an object that flows through a needless Phi would escape",
 		},
+	},
+	Late: {name: "late", run: inlineLate,
+		after: why{Escape: "a receiver that was read from a virtual object has its exact class"},
+	},
+	Partial: {name: "partial", run: replaceScalarsPartially,
+		after: why{Late: "an object would be materialized for a call that is then inlined"},
+	},
+	Boxes: {name: "boxes", run: expandBoxes,
+		after:  why{Partial: "a box's two ways would hide that nothing needs it"},
+		before: why{Hoist: "the passes for loops know no Box"},
 	},
 	Hoist: {name: "licm", run: hoist,
 		after: why{Escape: "a store to a virtual object would keep loads in the loop"},
@@ -128,15 +141,15 @@ type Set uint32
 
 const _ Set = 1 << (count - 1) // every pass has a bit
 
-// On reports whether a pass is to run.
-func (s Set) On(p Pass) bool { return s&(1<<p) == 0 }
+// On reports whether a pass is to run. Partial is a kind of Escape.
+func (s Set) On(p Pass) bool { return s&(1<<p) == 0 && (p != Partial || s.On(Escape)) }
 
 // runs is On for a step of the schedule. Numbering also folds and removes checks, so it runs unless all three are off.
 func (s Set) runs(p Pass) bool { return s.On(p) || p == Numbering && (s.On(Fold) || s.On(Checks)) }
 
 // The schedule. A graph without loops skips the second phase, and the last sees no LoopEntry.
 var (
-	early   = []Pass{Numbering, Loads, Jumps, Numbering, Escape}
+	early   = []Pass{Numbering, Loads, Jumps, Numbering, Escape, Late, Partial, Boxes}
 	inLoops = []Pass{
 		Hoist, Numbering, Peel, Unswitch, Strips, Ranges, Hoist, FullUnroll, Vectorize, Selects, Unroll,
 		Loads, Numbering, Offsets,

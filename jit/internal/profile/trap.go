@@ -10,20 +10,21 @@ type Trap uint16
 
 // The traps. The empty set stands for leaving optimized code without having learnt anything.
 const (
-	Unreached  Trap = 1 << iota // a branch went the way that it never had
-	Unlinked                    // an instruction ran for the first time
-	Class                       // an object had a class that was not seen before
-	Fault                       // a null, range, cast, store or zero check failed
-	Exception                   // a call threw to a handler
-	Predicate                   // a check that was moved before a loop failed
-	LongLoop                    // a loop has too many iterations to do without its poll
-	Intrinsic                   // the arguments needed the method's own code
-	Wrap                        // a loop's induction variable may wrap, or move away from its limit
-	Optimistic                  // a Predicate failed for a check that not every iteration makes
+	Unreached   Trap = 1 << iota // a branch went the way that it never had
+	Unlinked                     // an instruction ran for the first time
+	Class                        // an object had a class that was not seen before
+	Fault                        // a null, range, cast, store or zero check failed
+	Exception                    // a call threw to a handler
+	Predicate                    // a check that was moved before a loop failed
+	LongLoop                     // a loop has too many iterations to do without its poll
+	Intrinsic                    // the arguments needed the method's own code
+	Wrap                         // a loop's induction variable may wrap, or move away from its limit
+	Optimistic                   // a Predicate failed for a check that not every iteration makes
+	Implementor                  // an interface got a second implementor
 )
 
 func (t Trap) String() string {
-	const names = "unreached unlinked class fault exception predicate long-loop intrinsic wrap optimistic"
+	const names = "unreached unlinked class fault exception predicate long-loop intrinsic wrap optimistic implementor"
 	if t == 0 {
 		return "none"
 	}

@@ -49,7 +49,7 @@ func (ra *Allocator) end(b *lir.Block) {
 func (ra *Allocator) begin(b *lir.Block) {
 	j := &ra.joins[b.Index]
 	main := slices.MaxFunc(j.waiting, func(x, y arrival) int {
-		return cmp.Compare(lir.Weight(x.from.Block, b.Block), lir.Weight(y.from.Block, b.Block))
+		return cmp.Compare(x.from.EdgeFrequency(b.Block), y.from.EdgeFrequency(b.Block))
 	})
 	j.entry = ra.keepLive(b, main.state)
 	ra.reserved = 0

@@ -6,7 +6,11 @@ import (
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 )
 
-func emitCopyArray(a *assembler) {
+func emitCopyArray(a *assembler)   { a.copyArray(false) }
+func emitCheckedCopy(a *assembler) { a.copyArray(true) }
+
+// copyArray copies references that the target's type may not allow only if it checks them.
+func (a *assembler) copyArray(checks bool) {
 	source, from, target, to, length := x.SI, x.DI, x.CX, x.DX, x.R8
 	fail, fits, done := a.NewLabel(), a.NewLabel(), a.NewLabel()
 	shape := abi.Block(x.AX, heap.BlockShape)
@@ -19,8 +23,10 @@ func emitCopyArray(a *assembler) {
 	a.Do(x.MOVL, abi.Field(target, 0), x.AX)
 	a.Do(x.CMPB, shape, x.Imm(int(heap.ObjectArray)))
 	a.Jump(x.JNE, fail)
-	a.Do(x.CMPL, abi.Block(x.AX, heap.BlockElement), x.Imm(0))
-	a.Jump(x.JNE, fail)
+	if !checks {
+		a.Do(x.CMPL, abi.Block(x.AX, heap.BlockElement), x.Imm(0))
+		a.Jump(x.JNE, fail)
+	}
 	a.Bind(fits)
 	a.Do(x.MOVBLZX, shape, x.AX)
 	a.Do(x.SUBL, x.Imm(int(heap.PrimitiveArray)), x.AX)
@@ -31,6 +37,9 @@ func emitCopyArray(a *assembler) {
 		a.Do(x.SUBQ, side[1], x.AX) // a negative int counts as huge
 		a.Do(x.CMPQ, x.AX, length)
 		a.Jump(x.JLT, fail)
+	}
+	if checks {
+		a.checkElements(source, from, target, length, fail)
 	}
 	a.Do(x.MOVL, abi.Field(target, 0), x.AX)
 	a.Do(x.LEAQ, abi.Field(source, heap.ArrayData), source)

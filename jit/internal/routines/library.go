@@ -43,7 +43,7 @@ func (l *Library) assemble(id ID) (uintptr, error) {
 		return 0, err
 	}
 	for r := range a.Registers() {
-		if r != x.SP && r != abi.Heap && !slices.Contains(d.Changes, r) {
+		if r != x.SP && r != abi.Heap && r != abi.Thread && !slices.Contains(d.Changes, r) {
 			panic(fmt.Sprintf("routine %d uses register %d, which its descriptor lacks", id, r))
 		}
 	}

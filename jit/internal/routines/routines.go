@@ -20,9 +20,15 @@ type ID uint8
 
 // The routines, with their arguments. An array's elements are passed as their address, and a size is in bytes.
 const (
-	CopyArray ID = iota // System.arraycopy's; 0 if that is not plain, and nothing was done
-	Move                // source, target, size
-	Fill                // target, a pattern of eight bytes, size
+	CopyArray   ID = iota // System.arraycopy's; 0 if that is not plain, and nothing was done
+	CheckedCopy           // the same, for references that have to be checked
+	Move                  // source, target, size
+	Fill                  // target, a pattern of eight bytes, size
+
+	// These give null if the TLAB has no room, and for one of java.lang.ref's classes.
+	AllocateInstance // a class word
+	AllocateArray    // a class word, a length
+	Clone            // an object
 
 	// A search gives the offset in bytes of what it finds, or else the size. The 16 bytes before its start exist.
 	Mismatch       // one, other, size
@@ -135,9 +141,14 @@ func (id ID) Available() bool { return has(id.Descriptor().needs) }
 
 var descriptors = sync.OnceValue(func() *[count]Descriptor {
 	return &[count]Descriptor{
-		CopyArray: light.of(emitCopyArray, 0),
-		Move:      light.of(emitMove, 0),
-		Fill:      light.of(emitFill, 0),
+		CopyArray:   light.of(emitCopyArray, 0),
+		CheckedCopy: integral.of(emitCheckedCopy, 0),
+		Move:        light.of(emitMove, 0),
+		Fill:        light.of(emitFill, 0),
+
+		AllocateInstance: light.of(emitAllocateInstance, 0),
+		AllocateArray:    light.of(emitAllocateArray, 0),
+		Clone:            medium.of(emitClone, 0),
 
 		Mismatch:          light.of(emitMismatch, 0),
 		MismatchLatin1:    light.of(emitMismatchLatin1, 0),

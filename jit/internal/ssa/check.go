@@ -81,7 +81,7 @@ func (c *checker) value(v *Value) {
 	if v.Cond != 0 || Add <= v.Op && v.Op <= Xor && v.Op != Neg {
 		c.require(v.Args[0].Kind == v.Args[1].Kind, v, "mixes kinds")
 	}
-	safepoint := v.Op == Deopt || LoopEntry <= v.Op && v.Op <= Throw && v.Op != Unlock
+	safepoint := v.Op == Deopt || Checkpoint <= v.Op && v.Op <= Throw && v.Op != Unlock
 	c.require(safepoint == (v.State != nil), v, "must have a frame state if it is a safepoint, and only then")
 }
 

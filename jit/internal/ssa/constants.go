@@ -1,6 +1,8 @@
 package ssa
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tosvm/tosvm/internal/linking/classes"
@@ -70,16 +72,37 @@ func (f *Func) sameObject(a, b *Value) (same bool) {
 	return same
 }
 
-// ProfiledClass returns the class of a word in a profile, and keeps it loaded. It returns nil for one
-// that has been unloaded, or that a method which stays for good would keep for good.
+// ProfiledClass returns the class of a word in a profile, or nil for one that has been unloaded.
 func (f *Func) ProfiledClass(word heap.ClassWord) (c *classes.Class) {
-	f.WithoutGC(func() {
-		c = f.VM.ClassAt(word)
-		if c != nil && c.Unloadable() && (!f.Method.Class.Unloadable() || !f.Method.Class.Retain(c)) {
-			c = nil
-		}
-	})
+	f.WithoutGC(func() { c = f.VM.ClassAt(word) })
+	if c != nil {
+		f.DependOn(c)
+	}
 	return c
+}
+
+// DependOn lets the code name a class, and whatever that keeps loaded.
+func (f *Func) DependOn(c *classes.Class) {
+	beside := func(other *classes.Class) bool { return other.Arena == c.Arena }
+	if c.Unloadable() && !beside(f.Method.Class) && !slices.ContainsFunc(f.Unloadable, beside) {
+		f.Unloadable = append(f.Unloadable, c)
+	}
+}
+
+// ConstObjectOf is ConstObject for a handle that a class leads to. What is read from the object is held no
+// longer than that class lives, so that the code does not keep it loaded.
+func (f *Func) ConstObjectOf(holder *classes.Class, handle heap.Root) *Value {
+	if holder.Unloadable() && f.holders[handle] == nil {
+		f.holders[handle] = holder
+	}
+	return f.ConstObject(handle)
+}
+
+// MirrorOf returns a class's Class object as a constant.
+func (f *Func) MirrorOf(c *classes.Class) *Value { return f.ConstObjectOf(c, c.MirrorRoot) }
+
+func (f *Func) holderOf(object *Value) *classes.Class {
+	return cmp.Or(f.holders[heap.Root(object.K)], f.Method.Class)
 }
 
 // ReadConst reads a number from a constant object, or from the heap's base if that is null.
@@ -104,6 +127,7 @@ func (f *Func) ReadConst(object *Value, offset int64, memType MemType) (n int64)
 
 // ReadConstObject returns as a constant what a constant object refers to now. Without a handle for it, it returns nil.
 func (f *Func) ReadConstObject(object *Value, offset int64) *Value {
+	holder := f.holderOf(object)
 	h := f.VM.Heap
 	var handle heap.Root
 	var err error
@@ -115,7 +139,7 @@ func (f *Func) ReadConstObject(object *Value, offset int64) *Value {
 			}
 		}
 		if r != 0 && handle == 0 {
-			handle, err = f.Method.Class.NewRoot(r)
+			handle, err = holder.NewRoot(r)
 			if err == nil {
 				f.handles = append(f.handles, handle)
 			}
@@ -124,7 +148,7 @@ func (f *Func) ReadConstObject(object *Value, offset int64) *Value {
 	if err != nil {
 		return nil
 	}
-	return f.ConstObject(handle)
+	return f.ConstObjectOf(holder, handle)
 }
 
 // TrustedFinal reports whether a field keeps the value that its constructor gave it.
@@ -137,8 +161,18 @@ func TrustedFinal(field *classes.Field) bool {
 	if c.Hidden || c.Super != nil && c.Super.Name == "java/lang/Record" {
 		return c.File.Major >= 53
 	}
-	return c.Trusted && (strings.HasPrefix(c.Name, "java/lang/invoke/") || c.Name == "java/lang/String" ||
+	inPrefix := func(prefix string) bool { return strings.HasPrefix(c.Name, prefix) }
+	return c.Trusted && (slices.ContainsFunc(steadyClasses, inPrefix) || c.Name == "java/lang/String" ||
 		c.Package() == "java/lang" && c.Super.Name == "java/lang/Number")
+}
+
+// steadyClasses begin the names of the JDK's classes whose final fields only their constructors set. No deserializer
+// sets them, as they are not Serializable or are written as proxies.
+var steadyClasses = []string{
+	"java/lang/invoke/", "java/util/stream/", "java/util/Optional", "java/util/Spliterators",
+	"java/util/ImmutableCollections", "jdk/internal/reflect/",
+	"java/util/concurrent/atomic/AtomicIntegerFieldUpdater", "java/util/concurrent/atomic/AtomicLongFieldUpdater",
+	"java/util/concurrent/atomic/AtomicReferenceFieldUpdater",
 }
 
 // IsCallSiteTarget reports whether a field is a call site's target, which the runtime sets although it is final.
@@ -177,9 +211,12 @@ func (f *Func) constantLoad(v *Value) *Value {
 		return nil
 	}
 	var found *Value
-	if v.Kind == Ref {
+	switch {
+	case v.Kind == Ref && len(v.Args) == 0 && v.Field.Class.Unloadable():
+		return nil
+	case v.Kind == Ref:
 		found = f.ReadConstObject(object, v.K)
-	} else {
+	default:
 		found = f.Const(v.Kind, f.ReadConst(object, v.K, v.MemType))
 	}
 	if found == nil || found.K == 0 && !trusted {

@@ -28,6 +28,10 @@ type Func struct {
 	Dependencies []*classes.Method
 	// Vectorized counts the loops that have been given a Vector.
 	Vectorized int
+	// Unloadable lists a class of each other arena that the code knows of. It must go when one of them does.
+	Unloadable []*classes.Class
+	// InlineMore has the builder look again at the calls, and reports whether it has changed any.
+	InlineMore func() bool
 	// WithoutGC runs a function while no object moves.
 	WithoutGC func(func())
 	// HasTrapped reports whether a speculation has failed at a place.
@@ -41,7 +45,8 @@ type Func struct {
 
 	arena     *Arena
 	match     match
-	handles   []heap.Root // made for constants
+	handles   []heap.Root                  // made for constants
+	holders   map[heap.Root]*classes.Class // of the constants that can be unloaded before the code
 	constants map[constantKey]*Value
 	// recentConstants is a cache before that map.
 	recentConstants [64]*Value
@@ -118,6 +123,7 @@ func (a *Arena) Adopt(f *Func) *Func {
 	a.slabs = a.slabs[:min(len(a.slabs), keptSlabs)]
 	a.slots = a.slots[:0]
 	f.arena = a
+	f.holders = map[heap.Root]*classes.Class{}
 	f.constants = map[constantKey]*Value{}
 	return f
 }

@@ -70,10 +70,12 @@ const (
 	Vector          // runs its Kernel
 	VectorResult    // the reduction K of the Vector before it, with only others of its sort between
 	ExceptionObject // the throwable at the start of a Catch's second successor
+	Checkpoint      // a state at which an allocation could be made, until escape analysis is done
 	LoopEntry       // ends a loop's preheader, with the state for the guards that move there
 	Guard           // Cond holds of two arguments, or else the third is null
 	Poll            // the safepoint poll
 	New             // an instance of Type, or an array of it with a length
+	Box             // valueOf of a number, which Field holds, with the cache that follows. It is no effect
 	Lock            // takes a monitor
 	ElidedLock      // stands in states for the monitor of a Virtual
 	Unlock          // releases the monitor of Dep, the last one taken
@@ -166,10 +168,12 @@ var ops = [...]struct {
 	Vector:          {"vector", effect},
 	VectorResult:    {"vector-result", 0},
 	ExceptionObject: {"exception-object", effect},
+	Checkpoint:      {"checkpoint", effect},
 	LoopEntry:       {"loop-entry", effect},
 	Guard:           {"guard", effect},
 	Poll:            {"poll", effect},
 	New:             {"new", effect},
+	Box:             {"box", 0},
 	Lock:            {"lock", effect | barrier},
 	ElidedLock:      {"elided-lock", 0},
 	Unlock:          {"unlock", effect},

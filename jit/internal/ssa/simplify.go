@@ -140,7 +140,7 @@ func (f *Func) simplifyObject(v *Value) *Value {
 		}
 	case Mirror:
 		if class := constantClass(v.Args[0]); class != 0 {
-			return f.ConstObject(f.VM.ClassAt(class).MirrorRoot)
+			return f.MirrorOf(f.VM.ClassAt(class))
 		}
 	case ClassOfMirror:
 		if a := v.Args[0]; a.Op == Mirror {

@@ -97,6 +97,14 @@ type VirtualField struct {
 	Value   *Value
 }
 
+// These offsets stand for no field.
+const (
+	// Existing is the object that is to be taken instead of a new one, unless it is the mirror of the class.
+	Existing = -1
+	// BoxCache is the array of a Box, whose element is to be taken if there is one for the number.
+	BoxCache = -2
+)
+
 // MemType is the type of a field or an element.
 type MemType uint8
 
@@ -191,6 +199,14 @@ func (v *Value) Become(op Op, args ...*Value) {
 	v.State = nil
 	v.Objects = nil
 	v.Args = append(v.inlineArgs[:0], args...)
+}
+
+// Content returns what a Store writes, and a Load itself.
+func (v *Value) Content() *Value {
+	if v.Op == Store {
+		return v.Args[len(v.Args)-1].Resolved()
+	}
+	return v
 }
 
 // ResolveArgs mends the value's own arguments.

@@ -134,8 +134,8 @@ func rawAddressOf(s *selector, v *ssa.Value) rawAddress {
 	const small = 1 << 16
 	at := rawAddress{base: ssa.RawBase(v.K)}
 	object, offset := v.Args[0], v.Args[1]
-	absolute := at.base == ssa.MaybeNull && object.Equals(0)
-	if (absolute || at.base == ssa.InObject) && s.onlyHere(offset, ssa.Add) && fitsImmediate(offset.Args[1]) &&
+	absolute := at.base&ssa.InHeap == 0 && object.Equals(0)
+	if (absolute || at.base&ssa.NoMirror != 0) && s.onlyHere(offset, ssa.Add) && fitsImmediate(offset.Args[1]) &&
 		uint64(offset.Args[1].K) < small {
 		at.displacement = int32(s.fold(offset).Args[1].K)
 		offset = offset.Args[0]
@@ -158,18 +158,18 @@ func (e *encoder) raw(at rawAddress) x.Operand {
 		return x.Mem(offset, at.displacement)
 	}
 	object := e.at(at.object)
-	if at.base != ssa.MaybeNull && offset.IsImmediate() {
+	if at.base&ssa.InHeap != 0 && offset.IsImmediate() {
 		return abi.Field(object, int(offset.Number()))
 	}
 	e.Do(x.LEAQ, abi.Field(object, 0), x.AX)
-	if at.base == ssa.MaybeNull {
+	if at.base&ssa.InHeap == 0 {
 		e.Do(x.TESTL, object, object)
 		e.Do(x.CMOVQEQ, object, x.AX)
 	}
 	if offset.IsImmediate() {
 		return x.Mem(x.AX, offset.Number())
 	}
-	if at.base != ssa.InObject { // it may be the base of a static field: see heap.Memory.Holder
+	if at.base&ssa.NoMirror == 0 { // it may be the base of a static field: see heap.Memory.Holder
 		e.Do(x.CMPQ, offset, abi.Heap)
 		e.Do(x.CMOVQGE, x.Mem(abi.Heap, 0), x.AX) // the null zone holds zeros
 	}
