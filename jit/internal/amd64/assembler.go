@@ -68,7 +68,10 @@ func NewAssembler() *Assembler {
 
 // Reset starts a new piece of code.
 func (a *Assembler) Reset() {
-	if len(a.slabs) > keptSlabs { // what one huge method needed is not kept, and the first slabs point into that
+	if len(a.slabs) > keptSlabs { // what one huge method needed is not kept
+		for _, slab := range a.slabs {
+			clear(slab[:]) // or one label that is left over would hold them all
+		}
 		a.slabs = nil
 	}
 	a.used = 0
