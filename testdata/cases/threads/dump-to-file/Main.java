@@ -1,5 +1,6 @@
 // The library's own thread dump has virtual threads too, with what each holds and waits for.
 import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +15,7 @@ public class Main extends Check {
         synchronized void enter() {}
     }
 
-    static final Lock[] locks = {new Lock("outer"), new Lock("waited"), new Lock("parked"), new Lock("spun")};
-    static volatile boolean spinning;
+    static final Lock[] locks = {new Lock("outer"), new Lock("waited"), new Lock("parked"), new Lock("mounted")};
 
     static void park() {
         synchronized (locks[0]) {
@@ -37,10 +37,14 @@ public class Main extends Check {
         synchronized (locks[0]) {}
     }
 
-    static void spin() {
+    static void dump(Path file) {
         synchronized (locks[3]) {
-            spinning = true;
-            while (spinning) {}
+            try {
+                ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                        .dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+            } catch (IOException e) {
+                throw new IllegalStateException(e);
+            }
         }
     }
 
@@ -50,21 +54,17 @@ public class Main extends Check {
     }
 
     public static void main(String[] args) throws Exception {
-        HotSpotDiagnosticMXBean bean = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         start(Thread.ofVirtual(), "parks", Thread.State.WAITING, Main::park);
         start(Thread.ofVirtual(), "waits", Thread.State.WAITING, Main::await);
         start(Thread.ofVirtual(), "blocks", Thread.State.BLOCKED, Main::block);
         start(Thread.ofVirtual(), "enters", Thread.State.BLOCKED, locks[0]::enter);
         start(Thread.ofPlatform().daemon(), "platform", Thread.State.BLOCKED, Main::block);
-        start(Thread.ofVirtual(), "spins", Thread.State.RUNNABLE, Main::spin);
-        while (!spinning) Thread.sleep(1);
         Path file = Path.of("threads.txt").toAbsolutePath();
-        bean.dumpThreads(file.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
-        spinning = false;
+        Thread.ofVirtual().name("case dumps").start(() -> dump(file)).join();
 
         String dump = Files.readString(file);
         for (Lock lock : locks) dump = dump.replace("<" + lock + ">", lock.name);
-        for (String name : "parks waits blocks enters platform spins".split(" ")) {
+        for (String name : "parks waits blocks enters platform dumps".split(" ")) {
             String[] lines = dump.substring(dump.indexOf("\"case " + name)).split("\n\n")[0].split("\n");
             System.out.println(lines[0].substring(0, lines[0].lastIndexOf(' ')));
             for (String line : lines) {
