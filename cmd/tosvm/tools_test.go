@@ -96,7 +96,7 @@ func TestToolsOfEachJDK(t *testing.T) {
 				w := watch(t, side.target, "-Xmx40m -Dcolour=red Watched one two")
 				w.expect(t, side.jps+" -lmv", `^PID Watched one two -Xmx40m -Dcolour=red$`)
 				w.expect(t, side.jstack+" -l PID", oneDeadlock,
-					`^"second" #\d+ .*daemon prio=5 .*waiting on condition.*\n   java.lang.Thread.State: WAITING \(parking\)`,
+					`^"second" #\d+ .*daemon prio=5 .*waiting on condition.*\n   .*State: WAITING \(parking\)`,
 					`^\t- parking to wait for  <0x\w+> \(a .*NonfairSync\)\n\tat .*LockSupport.park\(java.base@`,
 					`\(Watched.java:\d+\)\n\t- locked <0x\w+> \(a java.lang.Object\)`,
 					`Locked ownable synchronizers:\n\t- <0x\w+> \(a .*NonfairSync\)`)
@@ -108,7 +108,9 @@ func TestToolsOfEachJDK(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	t.Parallel()
-	w := watch(t, tosvm, "-Xmx40m -Dcolour=red Watched one")
+	w := watch(t, tosvm, "-Xmx40m -Dcolour=red -XX:+EnableDynamicAgentLoading Watched one")
+	agent := filepath.Join(t.TempDir(), "agent.jar")
+	must(0, os.WriteFile(agent, []byte(jar("META-INF/MANIFEST.MF", "Agent-Class: Watched\n")), 0o644))
 	w.expect(t, "jmap -histo PID", keptRow, ` 77 +\d+  Watched\$Dropped$`, `^Total +\d+ +\d+$`)
 	w.expect(t, "jmap -histo:live PID | grep Watched.[KD] | wc -l; stat -c %a /tmp/.java_pidPID", `^1\n600$`)
 	w.expect(t, "jmap -dump:live,gz=1,file=a.gz PID; zcat a.gz | head -c 18; stat -c %a a.gz",
@@ -119,6 +121,7 @@ func TestCommands(t *testing.T) {
 		VM.version
 		VM.set_flag HeapDumpPath "a folder"
 		VM.flags
+		JVMTI.agent_load ` + agent + ` a=b
 		VM.system_properties
 		VM.command_line
 		VM.uptime
@@ -136,7 +139,8 @@ func TestCommands(t *testing.T) {
 	w.expect(t, "echo precious >old; ln -s absent link; jcmd PID -f <(echo '"+commands+"'); echo $?; cat old; ls",
 		`^Thread.print$`, `^Syntax : GC.heap_dump \[options\] <filename>$`, `^JDK \d+`,
 		`-XX:\+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=a folder -XX:MaxHeapSize=41943040`, `^colour=red$`,
-		`^jvm_args: -Xmx40m -Dcolour=red \njava_command: Watched one$`, `^\d+\.\d{3} s$`, `^No instances waiting`,
+		`^agent=a\\=b$`, `^jvm_args: -Xmx40m -Dcolour=red .*\njava_command: Watched one$`, `^\d+\.\d{3} s$`,
+		`^No instances waiting`,
 		`^ Tenured Gen +total \d+K, used [1-9]`, keptRow, oneDeadlock, `^Agent: disabled$`,
 		`^Unable to create old: File exists$`, `^Unable to create link: File exists$`,
 		`JFR.start is refused: .*\n1\nprecious\na.gz\nb-PID.hprof\nlink\nold\n\z`)

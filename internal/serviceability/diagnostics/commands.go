@@ -63,6 +63,14 @@ func Commands(from options.Origin) []Command {
 		{Name: "GC.run", Help: "Make a full collection.", Impact: high, run: call.collect},
 		{Name: "GC.run_finalization", Help: "Run the finalizers that are due.", Impact: medium, run: call.finalize},
 		{
+			Name: "JVMTI.agent_load", Help: "Load a Java agent. One in a shared library is refused.", Impact: low,
+			Parameters: []Parameter{
+				{Name: "library path", Kind: text, Positional: true, Mandatory: true, Help: "the agent's jar"},
+				{Name: "agent option", Kind: text, Positional: true, Help: "what its agentmain gets"},
+			},
+			attachOnly: true, run: call.loadAgent,
+		},
+		{
 			Name: "ManagementAgent.start", Help: "Start the remote management agent.", Impact: low,
 			Parameters: agentParameters(), attachOnly: true, run: call.startAgent,
 		},
@@ -188,6 +196,21 @@ func (c call) help() error {
 	}
 	fmt.Fprintln(c.out, "\n'help <command>' tells more of one.")
 	return nil
+}
+
+// loadAgent is the operation "load" under another name.
+func (c call) loadAgent() error {
+	path, option := c.args["library path"], c.args["agent option"]
+	if !strings.HasSuffix(path, ".jar") {
+		return badArgument("%s is refused: tosvm cannot load JVMTI agents", path)
+	}
+	if option != "" {
+		path += "=" + option
+	}
+	if err := becomeJavaThread(c.t); err != nil {
+		return err
+	}
+	return c.config.Operations["load"](c.t, [3]string{"instrument", "false", path}, c.out)
 }
 
 func (c call) collect() error {

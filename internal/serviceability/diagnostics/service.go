@@ -30,7 +30,7 @@ type Config struct {
 	Console io.Writer
 	// OwnsProcess is false for an embedded VM, which makes no file or socket unless an option asks for it.
 	OwnsProcess bool
-	// Operations adds to those of this package. Each runs on a Java thread.
+	// Operations adds to those of this package, and has at least "load". Each runs on a Java thread.
 	Operations map[string]Operation
 }
 

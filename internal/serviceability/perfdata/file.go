@@ -54,8 +54,7 @@ func userName() string {
 	return id
 }
 
-// openFolder refuses a link, and a folder that anyone but its owner can change. Root accepts any owner
-// for reading, with anyOwner.
+// openFolder refuses a link, and a folder that anyone but the given owner can change. That may be anyOwner.
 func openFolder(path string, owner int) (*os.File, error) {
 	fd, err := unix.Open(path, unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -97,12 +96,11 @@ func create(folder *os.File) (*file, error) {
 	return &file{opened, folder, name}, nil
 }
 
-// mapZeros takes the disk's room first. A store to a hole in a full file system would be a SIGBUS.
+// mapZeros writes the file out, since a store to a hole in a full file system would be a SIGBUS. Unlike fallocate,
+// that takes no blocks yet, which a short run would have to wait to free.
 func (f *file) mapZeros() ([]byte, error) {
-	if err := unix.Fallocate(int(f.Fd()), 0, 0, size); err != nil {
-		if _, err := f.Write(make([]byte, size)); err != nil {
-			return nil, err
-		}
+	if _, err := f.Write(make([]byte, size)); err != nil {
+		return nil, err
 	}
 	return unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 }

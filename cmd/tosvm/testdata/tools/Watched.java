@@ -15,6 +15,8 @@ public class Watched {
     static final List<Object> kept = new ArrayList<>();
     static volatile Object last;
 
+    public static void agentmain(String options) { System.setProperty("agent", options); }
+
     static Thread start(String name, Runnable body) {
         Thread thread = new Thread(body, name);
         thread.setDaemon(true);

@@ -28,7 +28,9 @@ func (ts tools) perf() registry.Methods {
 		"highResFrequency": func(*vm.Thread, java.Object) int64 { return int64(time.Second) },
 		"createLong":       ts.createLong,
 		"createByteArray":  ts.createText,
-		"attach0":          func(t *vm.Thread, _ java.Object, pid int32) (java.Object, error) { return ts.attach(t, pid) },
+		"attach0": func(t *vm.Thread, _ java.Object, pid int32) (java.Object, error) {
+			return ts.attach(t, pid)
+		},
 		"attach(Ljava/lang/String;II)Ljava/nio/ByteBuffer;": ts.attachWithMode,
 		"detach": ts.detach,
 	}
