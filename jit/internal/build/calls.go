@@ -276,9 +276,14 @@ func (c call) inlineCache(targets []guardedTarget, left float64, exhaustive bool
 // dispatch calls through the receiver's vtable or lookup table.
 func (c call) dispatch() {
 	b := c.b
-	goesOn := b.nullCheck(c.args[0])
-	if !goesOn {
-		return
+	// Null has no method either, so one guard serves until it has failed.
+	trap := profile.Fault
+	if c.selector == nil || c.args[0].Type.Exact || b.f.HasTrapped(b.method, b.pc, trap) {
+		trap = 0
+		goesOn := b.nullCheck(c.args[0])
+		if !goesOn {
+			return
+		}
 	}
 	if c.selector == nil {
 		entry := heap.BlockVTable + uintptr(c.method.VIndex)*8
@@ -287,6 +292,6 @@ func (c call) dispatch() {
 	}
 	method := b.add(ssa.Lookup, ssa.Long, c.args[0])
 	method.Selector = c.selector
-	b.guard(is(method, ssa.Ne, b.f.Const(ssa.Long, 0)), 0)
+	b.guard(is(method, ssa.Ne, b.f.Const(ssa.Long, 0)), trap)
 	c.remember(c.through(method), dispatched)
 }

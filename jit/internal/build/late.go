@@ -88,7 +88,7 @@ func (s site) betterWay() func() {
 		return s.constantForward()
 	case dispatched:
 		if only := s.devirtualize(); only != nil {
-			return s.to(only).known
+			return s.to(only).knownUnlessNull
 		}
 	case direct:
 		if s.shouldInline(s.method) {

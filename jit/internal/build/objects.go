@@ -155,7 +155,11 @@ func (a accessor) storeElement(op bytecode.Op, array, index, v *ssa.Value) {
 	case !goesOn:
 		return
 	case op == bytecode.Bastore && !v.Range().Within(ssa.Range{Low: 0, High: 1}):
-		v = b.compute(ssa.And, ssa.Int, v, b.types.metadata(b.types.classOf(array), heap.BlockByteMask, ssa.Int8))
+		class := b.types.classOf(array)
+		if array.Type.Exact { // and not null, as it has an element
+			class = b.f.ClassWord(array.Type.Class)
+		}
+		v = b.compute(ssa.And, ssa.Int, v, b.types.metadata(class, heap.BlockByteMask, ssa.Int8))
 	}
 	a.element(ssa.Store, ssa.Void, ssa.MemTypeOf(descriptor), dep, array, index, a.narrow(v, descriptor))
 }

@@ -98,7 +98,7 @@ func (s *facts) narrow(cond ssa.Cond, v, other, source *ssa.Value) {
 		s.undo = append(s.undo, change{value: v, known: v.KnownRange})
 		v.KnownRange = &r
 	}
-	if r.Low > 0 {
+	if r.Low > 0 || v.Op == ssa.Lookup && cond == ssa.Ne && other.Equals(0) {
 		s.learnObject(v, source)
 	}
 }
@@ -108,7 +108,7 @@ func (s *facts) learnObject(positive, source *ssa.Value) {
 	if positive.Op == ssa.Metadata {
 		positive = positive.Args[0].Resolved()
 	}
-	if op := positive.Op; op == ssa.ClassOf || op == ssa.Length || op == ssa.IsInstance {
+	if op := positive.Op; op == ssa.ClassOf || op == ssa.Length || op == ssa.IsInstance || op == ssa.Lookup {
 		s.learn(ssa.Ne, positive.Args[0], s.f.Const(ssa.Ref, 0), source)
 	}
 }

@@ -104,6 +104,8 @@ func (n *numbering) visit(v *ssa.Value) {
 		return
 	}
 	switch {
+	case v.Op == ssa.ClassOf && v.Args[0].Type.Exact && n.f.Folds && n.isObject(v.Args[0]):
+		v.Replace(n.f.ClassWord(v.Args[0].Type.Class))
 	case v.Op == ssa.If:
 		n.branch(v)
 	case v.Op == ssa.Switch && v.Args[0].IsConst():
@@ -120,6 +122,10 @@ func (n *numbering) visit(v *ssa.Value) {
 	case v.Op.Pure() && n.off.On(Numbering):
 		n.share(v)
 	}
+}
+
+func (n *numbering) isObject(v *ssa.Value) bool {
+	return n.facts.outcomes(v, n.f.Const(ssa.Ref, 0))&ssa.Eq == 0
 }
 
 func (n *numbering) share(v *ssa.Value) (shared bool) {

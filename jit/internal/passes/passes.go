@@ -29,6 +29,7 @@ const (
 	Late
 	Partial
 	Boxes
+	Coarsen
 	Hoist
 	Peel
 	Unswitch
@@ -80,6 +81,9 @@ var table = [count]row{
 	Boxes: {name: "boxes", run: expandBoxes,
 		after:  why{Partial: "a box's two ways would hide that nothing needs it"},
 		before: why{Hoist: "the passes for loops know no Box"},
+	},
+	Coarsen: {name: "coarsen", run: coarsenLocks,
+		after: why{Escape: "a monitor that is elided needs no coarsening"},
 	},
 	Hoist: {name: "licm", run: hoist,
 		after: why{Escape: "a store to a virtual object would keep loads in the loop"},
@@ -154,7 +158,7 @@ var (
 		Hoist, Numbering, Peel, Unswitch, Strips, Ranges, Hoist, FullUnroll, Vectorize, Selects, Unroll,
 		Loads, Numbering, Offsets,
 	}
-	late = []Pass{Selects}
+	late = []Pass{Selects, Coarsen}
 )
 
 // Run optimizes a Func that has just been built. With check, it panics after the first step that breaks the graph.

@@ -54,7 +54,7 @@ func commonClass(a, b *classes.Class) *classes.Class {
 
 // foldLookup returns the method that a Lookup finds for a receiver whose class is known, or else the Lookup.
 func foldLookup(f *ssa.Func, v *ssa.Value) *ssa.Value {
-	if t := v.Args[0].Type; t.Exact {
+	if t := v.Args[0].Type; t.Exact && t.NonNull {
 		m, err := v.Selector.For(t.Class)
 		if err == nil && !m.Flags.Has(classfile.Abstract) {
 			return f.MethodConst(m, abi.MethodAddress(m))

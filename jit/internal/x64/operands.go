@@ -201,8 +201,10 @@ func (s *selector) temporary(kind ssa.Kind) operand {
 }
 
 // result is the register of the instruction's value.
-func (s *selector) result(overlap lir.Overlap) operand {
-	v := s.in.Source
+func (s *selector) result(overlap lir.Overlap) operand { return s.resultFor(s.in.Source, overlap) }
+
+// resultFor is result for a value that has been folded in.
+func (s *selector) resultFor(v *ssa.Value, overlap lir.Overlap) operand {
 	s.in.Overlap = overlap
 	s.in.Result = s.code.NewOperand(lir.Operand{Value: v, Kind: v.Kind})
 	return operand{mode: isValue, base: s.in.Result}

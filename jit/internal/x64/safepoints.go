@@ -84,6 +84,10 @@ func stress(s *selector, guard *ssa.Value) {
 
 func guard(s *selector, v *ssa.Value) {
 	e := s.asm
+	if checksLookup(s, v) {
+		guardedLookup(s, v)
+		return
+	}
 	c := compare(s, v)
 	var orNull operand
 	if len(v.Args) > 2 {

@@ -1,6 +1,8 @@
 package x64
 
 import (
+	"slices"
+
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
@@ -25,7 +27,7 @@ func typeQuery(s *selector, v *ssa.Value) {
 		canStore(s, v)
 	case ssa.Lookup:
 		object, r := s.register(v.Args[0]), s.result(lir.Apart)
-		s.emit(func() { e.lookUp(v, e.at(object), e.at(r)) })
+		s.emit(func() { e.lookUp(v, e.at(object), e.at(r), func() {}) })
 	default:
 		read(s, v, s.memoryOf(v))
 	}
@@ -56,10 +58,39 @@ func (e *encoder) find(object x.Operand, key heap.Key, to x.Operand) (missed x.L
 	return missed
 }
 
-func (e *encoder) lookUp(v *ssa.Value, object, to x.Operand) {
+// checksLookup reports whether a guard is for the Lookup just before it.
+func checksLookup(s *selector, v *ssa.Value) bool {
+	lookup := v.Args[0]
+	if lookup.Op != ssa.Lookup || lookup.Block != v.Block || len(v.Args) > 2 || v.Cond != ssa.Ne || s.stress != 0 {
+		return false
+	}
+	values := v.Block.Values
+	return v.Args[1].Equals(0) && values[slices.Index(values, v)-1] == lookup
+}
+
+// guardedLookup is a Lookup with its guard. Only the slow path can find nothing.
+func guardedLookup(s *selector, guard *ssa.Value) {
+	e := s.asm
+	lookup := s.fold(guard.Args[0])
+	object, r := s.register(lookup.Args[0]), s.resultFor(lookup, lir.Apart)
+	at := s.safepoint()
+	s.emit(func() {
+		e.lookUp(lookup, e.at(object), e.at(r), func() {
+			found := e.NewLabel()
+			e.Do(x.TESTQ, x.AX, x.AX)
+			e.Jump(x.JNE, found)
+			e.callRuntime(at)
+			e.Bind(found)
+		})
+	})
+}
+
+// lookUp finds an interface's method. AfterMiss follows the search outside the table, whose result is in AX.
+func (e *encoder) lookUp(v *ssa.Value, object, to x.Operand, afterMiss func()) {
 	e.SlowPath(e.find(object, v.Selector.Key, to), func() {
 		e.LoadAddress(x.AddressOf(v.Selector), x.AX)
 		e.callStub(e.Stubs.LookUp, object, x.AX, func() {})
+		afterMiss()
 		e.Do(x.MOVQ, x.AX, to)
 	})
 }
