@@ -49,10 +49,22 @@ func (e *Engine) MapOf(fp frames.Frame) *vm.FrameMap {
 	return &at.FrameMap
 }
 
+// ClassesOf implements [vm.Optimizer].
+func (e *Engine) ClassesOf(fp frames.Frame) []*classes.Class {
+	code, _ := safepointOf(fp)
+	return code.unloadable
+}
+
+// ValuesOf implements [vm.Optimizer].
+func (e *Engine) ValuesOf(t *vm.Thread, fp frames.Frame) []uint64 {
+	s := optimizedFrameAt(t, fp)
+	return s.values()
+}
+
 func (s *optimizedFrame) read(location abi.Location) uint64 {
 	switch tag, n := location.Split(); tag {
 	case abi.InSlot:
-		return *s.fp.Word(frames.Slot(n))
+		return *s.fp.Word(frames.Operand(n))
 	case abi.Constant:
 		return s.code.Constants[n]
 	case abi.InHandle:
@@ -64,7 +76,24 @@ func (s *optimizedFrame) read(location abi.Location) uint64 {
 	}
 }
 
-func (s *optimizedFrame) input(i int) int32 { return int32(s.read(s.Values[i])) }
+func (s *optimizedFrame) input(wanted int) int32 {
+	for i, location := range s.code.LocationsAt(s.Safepoint) {
+		if i == wanted {
+			return int32(s.read(location))
+		}
+	}
+	panic("a safepoint lacks an input")
+}
+
+// values reads the slots and then the monitors of each scope, from the innermost out.
+func (s *optimizedFrame) values() (values []uint64) {
+	for i, location := range s.code.LocationsAt(s.Safepoint) {
+		if i >= int(s.Inputs) {
+			values = append(values, s.read(location))
+		}
+	}
+	return values
+}
 
 // serveOptimized does what an optimized frame has called the runtime for.
 // Unless there is a detour, the frame goes on with the result.
@@ -231,10 +260,7 @@ func (s *optimizedFrame) rebuild() (frames.Frame, error) {
 	if err := s.materialize(); err != nil {
 		return s.fp, err
 	}
-	values := make([]uint64, len(s.Values))
-	for i, location := range s.Values {
-		values[i] = s.read(location)
-	}
+	values := s.values()
 	fp := s.fp
 	monitorList := monitors.Detach(t, s.fp)
 	e.toInterpreter(fp)

@@ -11,9 +11,9 @@ import (
 
 // materialize allocates the objects that scalar replacement has removed.
 func (s *optimizedFrame) materialize() (err error) {
-	s.objects = make([]java.Object, len(s.Objects))
+	s.objects = make([]java.Object, len(s.VirtualObjects()))
 	var made []int
-	for i, o := range s.Objects {
+	for i, o := range s.VirtualObjects() {
 		if _, exists := s.existing(i); exists {
 			continue
 		}

@@ -21,7 +21,7 @@ const pcBits = 16
 
 // FillInStackTrace records in a throwable the frames below its own construction.
 func FillInStackTrace(t *vm.Thread, throwable java.Object) error {
-	trace, unloadable := captureTrace(t, t.ClassOf(throwable), make([]int64, 1, 64))
+	trace, unloadable := captureTrace(t, t.ClassOf(throwable), make([]int64, 1, 128), make([]*classes.Class, 0, 4))
 	backtrace, err := newBacktrace(t, trace, unloadable)
 	if err != nil {
 		return err
@@ -32,8 +32,10 @@ func FillInStackTrace(t *vm.Thread, throwable java.Object) error {
 }
 
 // captureTrace appends the thread's frames to a trace, but for those in which a throwable of a class fills in its
-// trace and is constructed. It also returns one class for each of their arenas that can be unloaded.
-func captureTrace(t *vm.Thread, class *classes.Class, trace []int64) (_ []int64, unloadable []*classes.Class) {
+// trace and is constructed. It also appends one class for each of their arenas that can be unloaded.
+func captureTrace(
+	t *vm.Thread, class *classes.Class, trace []int64, unloadable []*classes.Class,
+) ([]int64, []*classes.Class) {
 	skipped := "fillInStackTrace"
 	for site := range stacks.Of(t) {
 		if len(trace) > t.VM.MaxTraceDepth {

@@ -41,7 +41,7 @@ func visitOptimized(t *vm.Thread, fp frames.Frame, visit func(*heap.Ref)) {
 func UnloadableClasses(t *vm.Thread, top, floor frames.Frame) (found []*classes.Class) {
 	for fp := top; fp != floor; fp = fp.Caller() {
 		if fp.Optimized() {
-			found = append(found, t.VM.Optimizer.MapOf(fp).Unloadable...)
+			found = append(found, t.VM.Optimizer.ClassesOf(fp)...)
 		}
 		m := classes.MethodOf(fp)
 		if m == nil || !m.Class.Unloadable() {

@@ -18,6 +18,8 @@ type Engine interface {
 type Optimizer interface {
 	// MapOf describes an optimized frame at a safepoint.
 	MapOf(fp frames.Frame) *FrameMap
+	// ClassesOf returns the unloadable classes that such a frame's code knows of. The frame keeps them loaded.
+	ClassesOf(fp frames.Frame) []*classes.Class
 	// ValuesOf reads the slots and then the monitors of each scope of such a frame, from the innermost out.
 	// An object that was never allocated is null.
 	ValuesOf(t *Thread, fp frames.Frame) []uint64
@@ -33,8 +35,6 @@ type Optimizer interface {
 type FrameMap struct {
 	Scope      *Scope
 	References []frames.Slot
-	// Unloadable are the classes that the code knows of beyond its own. The frame keeps them loaded.
-	Unloadable []*classes.Class
 	// Saved is where a runtime call keeps the registers, and End where the frame ends.
 	Saved, End frames.Slot
 }

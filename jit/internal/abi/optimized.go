@@ -1,6 +1,9 @@
 package abi
 
 import (
+	"encoding/binary"
+	"iter"
+
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/internal/runtime/vm"
@@ -28,7 +31,7 @@ type Location uint32
 // The tags of a Location. A number lies above the tag.
 const (
 	Nowhere  Location = iota
-	InSlot            // a slot's offset
+	InSlot            // a slot's number
 	Constant          // a place in Constants
 	InHandle          // a heap.Root, in units of its size
 	Virtual           // a place in the safepoint's Objects
@@ -42,23 +45,36 @@ func (s Location) With(number int) Location { return s | Location(number)<<tagBi
 func (s Location) Split() (tag Location, number int) { return s & (1<<tagBits - 1), int(s >> tagBits) }
 
 // Safepoint is a place at which optimized code can be found by the runtime, with its oop map and what
-// deoptimization needs.
+// deoptimization needs. A program has some hundred thousands, so it is kept small.
 type Safepoint struct {
 	vm.FrameMap
-	Op   ssa.Op
-	Trap profile.Trap
+	// Allocation is nil unless there is something to allocate.
+	*Allocation
+	// Return is where a call goes on, and LandingPad where it does with a throwable in AX, or 0.
+	Return, LandingPad uint32
+	// Values is where its locations start in the code's: see [Optimized.LocationsAt].
+	Values uint32
+	Trap   profile.Trap
+	Op     ssa.Op
+	Inputs uint8
 	// Handled reports whether a throw here needs more than the release of the frame's monitors.
 	Handled bool
 	// Locked reports whether the frame has any monitors.
 	Locked bool
-	// Return is where a call goes on, and LandingPad where it does with a throwable in AX, or 0.
-	Return, LandingPad uint32
-	// Values are the Inputs, and then the slots and the monitors of each scope from
-	// the innermost out. A monitor that has really been taken is Nowhere.
-	Values  []Location
-	Inputs  uint8
+}
+
+// Allocation is the class that a safepoint's instruction allocates, and the objects that its frame lacks.
+type Allocation struct {
 	Class   *classes.Class
 	Objects []VirtualObject
+}
+
+// VirtualObjects returns those that scalar replacement has removed from the frame.
+func (s *Safepoint) VirtualObjects() []VirtualObject {
+	if s.Allocation == nil {
+		return nil
+	}
+	return s.Objects
 }
 
 // Transparent reports whether a throw here only ends the frame.
@@ -100,9 +116,30 @@ type Optimized struct {
 	Entry, RegisterEntry, Body uintptr
 	Calls                      []DirectCall
 	Safepoints                 []Safepoint
-	Constants                  []uint64
+	// Locations are those of all safepoints, as varints.
+	Locations []byte
+	Constants []uint64
 	// HotSize is the bytes of the code without its out-of-line code.
 	HotSize uintptr
 	// Tables are kept alive for the code.
 	Tables [][]uintptr
+}
+
+// LocationsAt yields where a safepoint's Inputs are, and then the slots and the monitors of each scope from the
+// innermost out. A monitor that has really been taken is Nowhere.
+func (o *Optimized) LocationsAt(s *Safepoint) iter.Seq2[int, Location] {
+	return func(yield func(int, Location) bool) {
+		count := int(s.Inputs)
+		for scope := s.Scope; scope != nil; scope = scope.Caller {
+			count += int(scope.Slots) + int(scope.Monitors)
+		}
+		rest := o.Locations[s.Values:]
+		for i := range count {
+			location, size := binary.Uvarint(rest)
+			rest = rest[size:]
+			if !yield(i, Location(location)) {
+				return
+			}
+		}
+	}
 }

@@ -47,7 +47,11 @@ func newFlowGraph(m *classes.Method) *flowGraph {
 		return &flowGraph{bailout: "it is too large"}
 	}
 	o := &flowGraph{words: body.MaxLocals/64 + 1}
-	instructions := slices.Collect(bytecode.All(body.Bytes))
+	count := 0
+	for range bytecode.All(body.Bytes) {
+		count++
+	}
+	instructions := slices.AppendSeq(make([]bytecode.Instruction, 0, count), bytecode.All(body.Bytes))
 	exposes := func(in bytecode.Instruction) bool { return exposesLocals(m, in) }
 	if m.Class.Trusted && slices.ContainsFunc(instructions, exposes) {
 		return &flowGraph{bailout: "the runtime reads its locals"}

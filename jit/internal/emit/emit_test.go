@@ -105,7 +105,7 @@ func TestSafepoints(t *testing.T) {
 	if !call.Handled || call.Return == 0 {
 		t.Errorf("a call under a handler has Handled %t and Return %d", call.Handled, call.Return)
 	}
-	if guard := first("virtualizes", ssa.Guard); len(guard.Objects) != 1 || len(guard.Objects[0].Fields) != 1 {
-		t.Errorf("a guard describes %v, want one virtual object with one field", guard.Objects)
+	if guard := first("virtualizes", ssa.Guard); len(guard.VirtualObjects()) != 1 || len(guard.Objects[0].Fields) != 1 {
+		t.Errorf("a guard describes %v, want one virtual object with one field", guard.VirtualObjects())
 	}
 }

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"github.com/tosvm/tosvm/frames"
@@ -20,6 +22,11 @@ type recorder struct {
 	locations []abi.Location
 	// listedBy, by ID, is the last safepoint that holds the value.
 	listedBy []*lir.Safepoint
+	held     []lir.Placed // the memory of what they hold
+	// references are those of all safepoints, and encoded their locations, of which the last one's start at last.
+	references []frames.Slot
+	encoded    []byte
+	last       int
 }
 
 func eachSafepoint(code *lir.Func, visit func(*lir.Instruction)) {
@@ -35,21 +42,21 @@ func eachSafepoint(code *lir.Func, visit func(*lir.Instruction)) {
 // listHeld tells the register allocator which values each safepoint needs.
 func (rec *recorder) listHeld(code *lir.Func) {
 	rec.listedBy = append(rec.listedBy[:0], make([]*lir.Safepoint, code.Graph.Size())...)
-	var list []lir.Placed
+	rec.held = rec.held[:0]
 	eachSafepoint(code, func(in *lir.Instruction) {
 		s := in.Safepoint
-		list = list[:0]
+		first := len(rec.held)
 		hold := func(v *ssa.Value) {
 			if v.Op != ssa.Const && v.Op != ssa.Virtual && rec.listedBy[v.ID] != s {
 				rec.listedBy[v.ID] = s
-				list = append(list, lir.Placed{Value: v})
+				rec.held = append(rec.held, lir.Placed{Value: v})
 			}
 		}
 		for _, input := range s.Inputs {
 			hold(input)
 		}
 		in.Source.EachStateValue(hold)
-		s.Held = slices.Clone(list)
+		s.Held = slices.Clip(rec.held[first:])
 	})
 }
 
@@ -60,7 +67,14 @@ func (rec *recorder) record(code *lir.Func, unit *abi.Optimized) {
 	rec.scopes = map[*ssa.FrameState]*vm.Scope{}
 	rec.locations = append(rec.locations[:0], make([]abi.Location, code.Graph.Size())...)
 	count := 0
-	eachSafepoint(code, func(*lir.Instruction) { count++ })
+	roots := 0
+	eachSafepoint(code, func(in *lir.Instruction) {
+		count++
+		roots += len(in.Safepoint.Roots)
+	})
+	rec.references = make([]frames.Slot, 0, roots)
+	rec.encoded = rec.encoded[:0]
+	rec.last = 0
 	if count > frames.MaxSafepoints {
 		panic(ssa.Bailout("it is too large"))
 	}
@@ -69,12 +83,12 @@ func (rec *recorder) record(code *lir.Func, unit *abi.Optimized) {
 		in.Safepoint.Number = len(unit.Safepoints)
 		unit.Safepoints = append(unit.Safepoints, rec.safepoint(in.Source, in.Safepoint))
 	})
+	unit.Locations = slices.Clone(rec.encoded)
 }
 
 func (rec *recorder) safepoint(v *ssa.Value, at *lir.Safepoint) abi.Safepoint {
-	s := abi.Safepoint{Op: v.Op, Trap: v.Trap, Inputs: uint8(len(at.Inputs)), Class: v.Type.Class}
+	s := abi.Safepoint{Op: v.Op, Trap: v.Trap, Inputs: uint8(len(at.Inputs))}
 	s.Scope = rec.scopeOf(v.State)
-	s.Unloadable = rec.code.Graph.Unloadable
 	s.Saved = frames.Operand(at.Slots)
 	s.End = s.Saved + rec.code.Registers.SavedSize
 	slotOf := func(l lir.Location) frames.Slot {
@@ -84,45 +98,52 @@ func (rec *recorder) safepoint(v *ssa.Value, at *lir.Safepoint) abi.Safepoint {
 		return l.Slot()
 	}
 	for _, held := range at.Held {
-		rec.locations[held.Value.ID] = abi.InSlot.With(int(slotOf(held.At)))
+		rec.locations[held.Value.ID] = abi.InSlot.With(int(slotOf(held.At) / frames.SlotSize))
 	}
-	s.References = make([]frames.Slot, len(at.Roots))
-	for i, root := range at.Roots {
-		s.References[i] = slotOf(root.At)
+	first := len(rec.references)
+	for _, root := range at.Roots {
+		rec.references = append(rec.references, slotOf(root.At))
 	}
+	s.References = slices.Clip(rec.references[first:])
 	for state := v.State; state != nil; state = state.Caller {
 		s.Handled = s.Handled || handles(state)
 		s.Locked = s.Locked || len(state.Locks) > 0
 	}
 	s.Values = rec.values(v, at.Inputs)
+	if v.Op == ssa.New || v.Op == ssa.RuntimeCall || len(v.Objects) > 0 {
+		s.Allocation = &abi.Allocation{Class: v.Type.Class}
+	}
 	for _, o := range v.Objects {
 		s.Objects = append(s.Objects, rec.object(o, v))
 	}
 	return s
 }
 
-func (rec *recorder) values(v *ssa.Value, inputs []*ssa.Value) []abi.Location {
-	count := len(inputs)
-	for state := v.State; state != nil; state = state.Caller {
-		count += len(state.Slots) + len(state.Locks)
-	}
-	values := make([]abi.Location, 0, count)
+// values encodes a safepoint's locations, and returns where they start. Those of two in a row are often the same.
+func (rec *recorder) values(v *ssa.Value, inputs []*ssa.Value) uint32 {
+	start := len(rec.encoded)
+	add := func(held *ssa.Value) { rec.encoded = binary.AppendUvarint(rec.encoded, uint64(rec.describe(held, v))) }
 	for _, input := range inputs {
-		values = append(values, rec.describe(input, v))
+		add(input)
 	}
 	for state := v.State; state != nil; state = state.Caller {
 		for _, held := range state.Slots {
-			values = append(values, rec.describe(held, v))
+			add(held)
 		}
 		for _, lock := range state.Locks {
-			location := abi.Nowhere
+			var object *ssa.Value
 			if lock.Op == ssa.ElidedLock {
-				location = rec.describe(lock.Args[0], v)
+				object = lock.Args[0]
 			}
-			values = append(values, location)
+			add(object)
 		}
 	}
-	return values
+	if bytes.Equal(rec.encoded[rec.last:start], rec.encoded[start:]) {
+		rec.encoded = rec.encoded[:start]
+	} else {
+		rec.last = start
+	}
+	return uint32(rec.last)
 }
 
 func (rec *recorder) object(o ssa.VirtualObject, user *ssa.Value) abi.VirtualObject {

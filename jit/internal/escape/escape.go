@@ -41,16 +41,14 @@ func (a *analysis) run() bool {
 	if !hasAllocations(a.f) {
 		return false
 	}
-	if a.partial {
-		a.f.SplitCriticalEdges()
-	}
 	a.findCandidates()
 	a.findUses()
-	if !a.partial {
-		a.keep(func(o *object) bool { return len(o.escapes) == 0 })
-	}
+	a.keep(func(o *object) bool { return len(o.escapes) == 0 || a.partial && o.mayBeSunk() })
 	if len(a.objects) == 0 {
 		return false
+	}
+	if a.partial {
+		a.f.SplitCriticalEdges()
 	}
 	a.findLiveBlocks()
 	if a.partial {

@@ -50,12 +50,18 @@ func (a *analysis) place(o *object) bool {
 	if len(work) == 0 {
 		return true
 	}
-	if o.locked || o.pinned || o.mixed || !o.filledLate && slices.ContainsFunc(work, o.escapesAtOnce) {
+	if o.locked || o.mixed || !o.filledLate && slices.ContainsFunc(work, o.escapesAtOnce) {
 		return false
 	}
 	o.real = map[*ssa.Block]bool{}
 	o.sites = map[*ssa.Block]int{}
 	return a.spread(o, work) && o.pays()
+}
+
+// mayBeSunk is a first look at an object that escapes.
+func (o *object) mayBeSunk() bool {
+	often := func(at place) bool { return at.block.Frequency > sunkShare*o.value.Block.Frequency }
+	return !o.pinned && !o.locked && (o.filledLate || !slices.ContainsFunc(o.escapes, often))
 }
 
 func (o *object) escapesAtOnce(at place) bool { return at.block == o.value.Block }

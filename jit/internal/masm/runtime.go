@@ -56,9 +56,22 @@ func (a *Assembler) AllocateLayout(layout Layout, length, object, scratch x.Oper
 	a.Do(x.CMPQ, scratch, x.Mem(abi.Thread, vm.ThreadTLABEnd))
 	a.Jump(x.JHI, slow)
 	a.Do(x.MOVQ, scratch, top)
+	a.prefetchAhead(layout, length, object)
 	a.Do(x.MOVL, layout.ClassWord, abi.Field(object, 0))
 	if length != x.None {
 		a.Do(x.MOVL, length, abi.Field(object, heap.ArrayLength))
+	}
+}
+
+// prefetchAhead fetches as much as a new object takes of the memory that its thread will zero next, within reason.
+func (a *Assembler) prefetchAhead(layout Layout, length, object x.Operand) {
+	const line, mostLines = 64, 4
+	lines := 2
+	if !length.IsRegister() && !layout.Words.IsRegister() {
+		lines = min((int(layout.Words.Number())*8+line-1)/line, mostLines)
+	}
+	for i := range lines {
+		a.Do(x.PREFETCHT1, abi.Field(object, heap.ZeroAhead+i*line), x.None)
 	}
 }
 

@@ -13,11 +13,14 @@ const escapeRounds = 4
 func replaceScalars(f *ssa.Func, off Set) { inRounds(f, off, escape.Replace) }
 
 func replaceScalarsPartially(f *ssa.Func, off Set) {
+	blocks := f.BlockCount()
 	inRounds(f, off, escape.ReplacePartially)
 	for _, b := range f.Blocks {
 		b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return v.Op == ssa.Checkpoint })
 	}
-	cleanUp(f)
+	if f.BlockCount() > blocks {
+		cleanUp(f)
+	}
 }
 
 func inRounds(f *ssa.Func, off Set, replace func(*ssa.Func) bool) {

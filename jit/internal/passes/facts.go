@@ -96,7 +96,7 @@ func (s *facts) narrow(cond ssa.Cond, v, other, source *ssa.Value) {
 	}
 	if r != old && r.Low <= r.High {
 		s.undo = append(s.undo, change{value: v, known: v.KnownRange})
-		v.KnownRange = &r
+		v.KnownRange = new(r)
 	}
 	if r.Low > 0 || v.Op == ssa.Lookup && cond == ssa.Ne && other.Equals(0) {
 		s.learnObject(v, source)
@@ -118,9 +118,12 @@ func (s *facts) forget(length int) {
 	for len(s.undo) > length {
 		c := s.undo[len(s.undo)-1]
 		s.undo = s.undo[:len(s.undo)-1]
-		if c.value != nil {
+		switch {
+		case c.value != nil:
 			c.value.KnownRange = c.known
-		} else {
+		case c.relation == relation{}:
+			delete(s.relations, c.pair)
+		default:
 			s.relations[c.pair] = c.relation
 		}
 	}

@@ -1,6 +1,9 @@
 package passes
 
 import (
+	"math/bits"
+	"sync"
+
 	"github.com/tosvm/tosvm/internal/linking/classes"
 	"github.com/tosvm/tosvm/jit/internal/profile"
 	"github.com/tosvm/tosvm/jit/internal/ssa"
@@ -9,12 +12,8 @@ import (
 // simplify is global value numbering. It walks down the dominator tree. It folds constants, gives equal values
 // one name, and decides the checks and branches that earlier ones have answered.
 func simplify(f *ssa.Func, off Set) {
-	n := numbering{
-		f:     f,
-		off:   off,
-		seen:  make(map[signature]*ssa.Value, f.Size()/4),
-		facts: facts{f: f, relations: map[pair]relation{}},
-	}
+	n := numberings.Get().(*numbering)
+	n.start(f, off)
 	type open struct {
 		*ssa.Block
 		facts int
@@ -46,16 +45,33 @@ func simplify(f *ssa.Func, off Set) {
 		b.Each(n.visit)
 	}
 	n.facts.forget(0)
+	numberings.Put(n) // only now that it knows nothing
 	cleanUp(f)
 }
 
 type numbering struct {
-	f     *ssa.Func
-	off   Set
-	seen  map[signature]*ssa.Value
+	f   *ssa.Func
+	off Set
+	// seen is a hash table of the last value with each signature. Its length is a power of two.
+	seen  []*ssa.Value
 	facts facts
 	// lenient is the last guard that lets null pass.
 	lenient *ssa.Value
+}
+
+// numberings keeps their memory, as the pass runs many times for each method.
+var numberings = sync.Pool{New: func() any { return &numbering{facts: facts{relations: map[pair]relation{}}} }}
+
+func (n *numbering) start(f *ssa.Func, off Set) {
+	values := 0
+	for _, b := range f.Blocks {
+		values += len(b.Values)
+	}
+	n.f = f
+	n.off = off
+	n.seen = append(n.seen[:0], make([]*ssa.Value, 2<<bits.Len(uint(values)))...)
+	n.facts.f = f
+	n.lenient = nil
 }
 
 // signature is the same for values that give the same result.
@@ -69,6 +85,15 @@ type signature struct {
 	cond     ssa.Cond
 	memType  ssa.MemType
 	dep      int32
+}
+
+func (s *signature) hash() int {
+	const golden = 0x9e3779b97f4a7c15
+	h := uint64(s.op) + uint64(s.k)<<8
+	for _, arg := range s.args {
+		h = (h + uint64(arg)) * golden
+	}
+	return int(h >> 33)
 }
 
 func signatureOf(v *ssa.Value) signature {
@@ -130,11 +155,16 @@ func (n *numbering) isObject(v *ssa.Value) bool {
 
 func (n *numbering) share(v *ssa.Value) (shared bool) {
 	s := signatureOf(v)
-	if old := n.seen[s]; old != nil && old.Block.Dominates(v.Block) {
+	mask := len(n.seen) - 1
+	at := s.hash() & mask
+	for n.seen[at] != nil && (n.seen[at].Op != v.Op || signatureOf(n.seen[at]) != s) {
+		at = (at + 1) & mask
+	}
+	if old := n.seen[at]; old != nil && old.Block.Dominates(v.Block) {
 		v.Replace(old)
 		return true
 	}
-	n.seen[s] = v
+	n.seen[at] = v
 	return false
 }
 

@@ -22,10 +22,6 @@ type arrival struct {
 
 // copyOf returns a copy of a state, which lasts until the next Func.
 func (ra *Allocator) copyOf(s state) state {
-	const chunk = 16 << 10
-	if cap(ra.memory)-len(ra.memory) < len(s) {
-		ra.memory = make([]*interval, 0, max(chunk, len(s)))
-	}
 	start := len(ra.memory)
 	ra.memory = append(ra.memory, s...)
 	return slices.Clip(ra.memory[start:])
@@ -66,6 +62,7 @@ func (ra *Allocator) begin(b *lir.Block) {
 		ra.resolve(edge, b.Block)
 	}
 	ra.state = append(ra.state[:0], j.entry...)
+	first := len(ra.placed)
 	for l, it := range ra.state {
 		switch at := lir.Location(l); {
 		case it == nil:
@@ -75,8 +72,9 @@ func (ra *Allocator) begin(b *lir.Block) {
 		default:
 			it.slot = at
 		}
-		b.Entry = append(b.Entry, lir.Placed{Value: it.value, At: lir.Location(l)})
+		ra.placed = append(ra.placed, lir.Placed{Value: it.value, At: lir.Location(l)})
 	}
+	b.Entry = slices.Clip(ra.placed[first:])
 }
 
 func occupied(s state) (set lir.RegisterSet) {

@@ -1,6 +1,10 @@
 package regalloc
 
-import "github.com/tosvm/tosvm/jit/internal/lir"
+import (
+	"slices"
+
+	"github.com/tosvm/tosvm/jit/internal/lir"
+)
 
 // fetchInputs finds the inputs that may be in any register, and loads those that should be in one.
 func (ra *Allocator) fetchInputs(in *lir.Instruction) {
@@ -129,9 +133,11 @@ func (ra *Allocator) describe(s *lir.Safepoint) {
 	if source := ra.in.Source; lir.Deoptimizes(source) && len(source.Objects) == 0 {
 		return
 	}
+	first := len(ra.placed)
 	for l, it := range ra.state {
 		if it != nil && lir.IsRoot(it.value) {
-			s.Roots = append(s.Roots, lir.Placed{Value: it.value, At: lir.Location(l)})
+			ra.placed = append(ra.placed, lir.Placed{Value: it.value, At: lir.Location(l)})
 		}
 	}
+	s.Roots = slices.Clip(ra.placed[first:])
 }

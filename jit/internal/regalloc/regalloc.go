@@ -22,7 +22,9 @@ type Allocator struct {
 	liveness
 	general, floating lir.RegisterSet
 	joins             []join // by Index
-	memory            []*interval
+	// These hold the copies of states, and the lists that the Func is given.
+	memory []*interval
+	placed []lir.Placed
 
 	state state
 	block *lir.Block
@@ -52,6 +54,7 @@ func (ra *Allocator) Allocate(f *lir.Func) {
 	ra.floating = f.Registers.SetFor(ssa.Double)
 	ra.joins = make([]join, len(f.Blocks))
 	ra.memory = ra.memory[:0]
+	ra.placed = ra.placed[:0]
 	ra.state = append(ra.state[:0], make(state, lir.FirstSlot)...)
 	for i, b := range f.Blocks {
 		ra.block = b

@@ -115,6 +115,7 @@ const slabSize = 256
 type Arena struct {
 	slabs []*[slabSize]Value
 	slots []*Value
+	work  []*Value
 }
 
 // Adopt gives a new Func the arena, which the one before may no longer use.
@@ -271,7 +272,7 @@ func (f *Func) resolve(v *Value) {
 func (f *Func) RemoveDeadCode() {
 	f.Resolve()
 	f.round++
-	var work []*Value
+	work := f.arena.work[:0]
 	use := func(v *Value) {
 		if v == nil {
 			return
@@ -306,6 +307,7 @@ func (f *Func) RemoveDeadCode() {
 			}
 		}
 	}
+	f.arena.work = work
 	dead := func(v *Value) bool { return v.Uses == 0 && !v.HasEffect() }
 	for _, b := range f.Blocks {
 		b.Phis, b.Values = slices.DeleteFunc(b.Phis, dead), slices.DeleteFunc(b.Values, dead)

@@ -96,7 +96,7 @@ func (f *Func) findLoops() {
 	for _, b := range f.Blocks {
 		b.Loop = nil
 	}
-	var work []*Block
+	work := make([]*Block, 0, 64)
 	for _, header := range slices.Backward(f.Blocks) {
 		for _, pred := range header.Preds {
 			if pred.Index >= header.Index {
