@@ -1,8 +1,6 @@
 package continuations
 
 import (
-	"slices"
-
 	"github.com/tosvm/tosvm/frames"
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/memory/raw"
@@ -116,21 +114,6 @@ func thaw(t *vm.Thread) (top frames.Frame, why Suspension, err error) {
 	passMonitors(t, t.Locks[t.Mount.Locks:], locks.UnmountedOwner, t.ID, f.why, top)
 	fillChunk(t, chunk, java.Object{})
 	return top, f.why, nil
-}
-
-// FrozenStack returns the frames of a continuation that is suspended, and stays so meanwhile.
-func FrozenStack(t *vm.Thread, continuation java.Object) ([]stacks.Site, error) {
-	_, content := chunkOf(t, continuation)
-	entry, err := t.PushEntry()
-	if content.IsNull() || err != nil {
-		return nil, err
-	}
-	top, err := copyAbove(t, entry, viewFrozen(t, content))
-	sites := slices.Collect(stacks.SitesBetween(t, top, entry))
-	for i := range sites {
-		sites[i].Frame = frames.Frame{}
-	}
-	return sites, err
 }
 
 // copyAbove puts frozen frames back above an entry, and returns the topmost.

@@ -11,7 +11,8 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 )
 
-// FrozenState is [FrozenStack] with what the frames have to do with monitors, but for the owner of the one they want.
+// FrozenState returns the frames of a continuation that is suspended, and stays so meanwhile, and what they have to do
+// with monitors. It names no owner of the one that they want.
 func FrozenState(t *vm.Thread, continuation java.Object) (sites []stacks.Site, state monitors.State, err error) {
 	_, content := chunkOf(t, continuation)
 	entry, err := t.PushEntry()

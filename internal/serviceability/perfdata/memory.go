@@ -18,17 +18,20 @@ const size = 64 << 10
 
 // prologue begins the memory. Its numbers are in the machine's order.
 type prologue struct {
-	magic                               [4]byte
-	byteOrder, major, minor, accessible byte
-	used, overflow                      uint32
-	_                                   uint64 // the time of the last change
-	firstEntry, entries                 uint32
+	magic               [4]byte
+	byteOrder           byte
+	version             [2]byte
+	accessible          byte
+	used, overflow      uint32
+	_                   uint64 // the time of the last change
+	firstEntry, entries uint32
 }
 
 // entry begins a counter. Its offsets count from itself.
 type entry struct {
 	length, nameOffset, vectorLength uint32
-	kind, flags                      byte
+	kind                             byte
+	_                                byte // whether it is a supported interface
 	units                            Units
 	variability                      byte
 	dataOffset                       uint32
@@ -65,7 +68,8 @@ func format(zeros []byte) *Memory {
 	m := &Memory{bytes: zeros}
 	start := uint32(raw.SizeOf[prologue]())
 	*m.prologue() = prologue{
-		magic: [4]byte{0xca, 0xfe, 0xc0, 0xc0}, byteOrder: littleEndian, major: 2, used: start, firstEntry: start,
+		magic: [4]byte{0xca, 0xfe, 0xc0, 0xc0}, byteOrder: littleEndian, version: [2]byte{2, 0},
+		used: start, firstEntry: start,
 	}
 	return m
 }

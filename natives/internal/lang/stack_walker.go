@@ -72,7 +72,7 @@ func (walks *stackWalks) begin(t *vm.Thread, _ *classes.Method, args []java.Valu
 		break
 	}
 	if len(args) > 6 && !args[4].Object().IsNull() {
-		frozen, err := continuations.FrozenStack(t, args[4].Object())
+		frozen, _, err := continuations.FrozenState(t, args[4].Object())
 		if err != nil {
 			return java.Value{}, err
 		}
