@@ -4,6 +4,8 @@ import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -11,6 +13,7 @@ import java.util.jar.Manifest;
 /** The agent. A class X_1 has its later versions in X_2, X_3 and so on. */
 public class Agent {
     static Instrumentation tool;
+    static final Map<String, byte[]> versions = new HashMap<>();
 
     public static void agentmain(String options, Instrumentation given) { tool = given; }
 
@@ -41,7 +44,7 @@ public class Agent {
 
     static byte[] version(String name, int number) {
         String other = name.replace("_1", "_" + number);
-        return replace(fileOf(other), other, name);
+        return versions.computeIfAbsent(other, key -> replace(fileOf(other), other, name));
     }
 
     static void redefine(Class<?> c, int number) throws Exception { redefine(c, version(c.getName(), number)); }

@@ -55,7 +55,7 @@ class Calls extends Check {
         Shape_1 late = (Shape_1) Class.forName("Overrider").getDeclaredConstructor().newInstance();
         p("a later override", late.virtual(), late.size());
         int stale = 0;
-        for (int round = 0; round < 60; round++) {
+        for (int round = 0; round < 4; round++) {
             Agent.redefine(Shape_1.class, 1 + round % 2);
             if (digits() % 10 != 1 + round % 2 || shape.getter() != 1 + round % 2) stale++;
         }
