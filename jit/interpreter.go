@@ -278,6 +278,9 @@ func (m *interpreted) entranceAt(at tos.Point) (*vm.Label, error) {
 			if err := t.Poll(); err != nil {
 				return unwind.Raise(t, fp, err)
 			}
+			if m.newest.Load() != whole { // a redefinition may have made this one stale
+				return fp, vm.Cache{}, e.Resume(fp, int(at.PC), int(at.Depth))
+			}
 		}
 		return e.resume(t, &fresh.Entry, fp, 0)
 	})

@@ -21,6 +21,12 @@ func (e *Engine) newVersion(unit *abi.Unit, older *version) *version {
 				if err := t.Poll(); err != nil {
 					return unwind.Raise(t, fp, err)
 				}
+				// A redefinition may have made this code stale meanwhile.
+				if newest := recordOf(classes.MethodOf(fp)).newest.Load(); newest != v {
+					if label := e.toBaseline(newest, fp, int(place.PC)); label != nil {
+						return fp, vm.Cache{}, label
+					}
+				}
 			}
 			return e.run(t, unit.Address+uintptr(place.Offset), fp, 0)
 		})

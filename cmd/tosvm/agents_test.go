@@ -72,7 +72,7 @@ func TestARedefinedMethodIsNoIntrinsic(t *testing.T) {
 	t.Parallel()
 	dir := agentsFolder(t)
 	for _, engine := range cases.Engines() {
-		got := dir.run(t, tosvm, "java --engine="+engine+" -javaagent:able.jar -cp agents Intrinsics")
+		got := dir.run(t, tosvm, "java --engine="+engine+" -javaagent:able.jar -Xbootclasspath/a:agents Intrinsics")
 		if !strings.HasSuffix(got.stdout, "roots=9 powers=10\n") {
 			t.Errorf("%s: %+v", engine, got)
 		}
