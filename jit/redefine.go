@@ -86,8 +86,9 @@ func (r *runner) LeaveStaleCode(top, floor frames.Frame) {
 		if m == nil || classes.MethodOf(caller) == nil || !caller.Compiled() || caller.Optimized() {
 			continue
 		}
-		// In any other frame the word is an interpreter's own.
-		if callee.Compiled() || vm.Entering(callee) || m.IsNative() {
+		// An interpreter keeps something else in that word. A frame that has not begun may be of either kind.
+		mayBeCompiled := callee.Compiled() || vm.Entering(callee) || m.IsNative()
+		if mayBeCompiled && uintptr(*callee.ReturnAddress())-r.memory.Start() < codeLimit {
 			*callee.ReturnAddress() = uint64(r.stubs.Return)
 		}
 		vm.SetResume(callee, r.afterStaleCall(int((caller.SlotOf(callee)-m.Span)/frames.SlotSize)))

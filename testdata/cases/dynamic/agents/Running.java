@@ -25,6 +25,13 @@ class Running extends Check {
 
     static synchronized void afterEntry() { seen.set(cell.get()); }
 
+    static void afterColdEntry() { if (gate.getCount() > 0) coldEntry(); }
+
+    static synchronized void coldEntry() {
+        pass();
+        seen.set(cell.get());
+    }
+
     static int pass() {
         try {
             gate.await();
@@ -75,6 +82,7 @@ class Running extends Check {
         for (ThreadFactory threads : new ThreadFactory[] {Thread::new, virtualIfAny()}) {
             p("a block", whileWaiting(threads, lock, Thread.State.BLOCKED, Running::afterBlock));
             p("an entry", whileWaiting(threads, Running.class, Thread.State.BLOCKED, Running::afterEntry));
+            p("a cold entry", whileWaiting(threads, Running.class, Thread.State.BLOCKED, Running::afterColdEntry));
             p("a call", whileWaiting(threads, lock, Thread.State.WAITING, Running::afterCall));
         }
         Agent.redefine(Cell_1.class, 1);
