@@ -55,8 +55,10 @@ func memberOf(method *ssa.Value) *ssa.Value { return method.Args[0].Resolved() }
 
 // constantForward returns what builds a forwarded call whose handle or member has become a constant, or nil.
 func (c call) constantForward() func() {
-	decides := c.args[0]
-	if c.method.Name != "invokeBasic" {
+	var decides *ssa.Value
+	if c.method.Name == "invokeBasic" {
+		decides = c.args[0]
+	} else { // a static target may have no arguments
 		decides = c.members[0]
 		c.args = append(slices.Clip(c.args), decides)
 		c.members = c.members[1:]
