@@ -54,11 +54,12 @@ func TestAgents(t *testing.T) {
 
 func TestAgentsThatAreRefused(t *testing.T) {
 	t.Parallel()
+	const forbidden = "JAVA_TOOL_OPTIONS=-XX:-EnableDynamicAgentLoading "
 	dir := agentsFolder(t)
 	for line, want := range map[string]string{
-		"java -javaagent:plain.jar=fail Spy; test $? = 1":                                 "IllegalStateException: as asked",
-		selfAttaching + "jdwp":                                                            "jdwp is refused",
-		"JAVA_TOOL_OPTIONS=-XX:-EnableDynamicAgentLoading " + selfAttaching + "plain.jar": "is not enabled",
+		"java -javaagent:plain.jar=fail Spy; test $? = 1": "IllegalStateException: as asked",
+		selfAttaching + "jdwp":                            "jdwp is refused",
+		forbidden + selfAttaching + "plain.jar":           "is not enabled",
 	} {
 		got := dir.run(t, tosvm, line)
 		if got.status != 0 || !strings.Contains(got.stderr, want) || strings.Contains(got.stdout, "main") {
@@ -84,7 +85,8 @@ func TestRedefinitionUsesUpNoOptimizations(t *testing.T) {
 		t.Skip("there is no optimizing tier")
 	}
 	t.Parallel()
-	got := agentsFolder(t).run(t, tosvm, "java --engine=opt,threshold=1000 --stats -javaagent:able.jar -cp agents Reloader")
+	const line = "java --engine=opt,threshold=1000 --stats -javaagent:able.jar -cp agents Reloader"
+	got := agentsFolder(t).run(t, tosvm, line)
 	if !strings.HasSuffix(got.stdout, "sum=1050000\n") || strings.Contains(got.stderr, "Reloader.hot") {
 		t.Errorf("%+v", got)
 	}
