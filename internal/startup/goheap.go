@@ -17,7 +17,7 @@ const (
 	bootRoom = 24 << 20
 	hugePage = 2 << 20
 	// Between two of Go's collections its heap grows by leastGrowth, or by leastPercent if that is more.
-	leastGrowth  = 36 << 20
+	leastGrowth  = 32 << 20
 	leastPercent = 50
 	// smallestGoal is the size below which Go does not collect at 100 percent. It scales with the percentage.
 	smallestGoal = 4 << 20

@@ -91,8 +91,18 @@ func (m *Memory) Take(size int) (uintptr, []byte, error) {
 		return 0, nil, ErrFull
 	default:
 		m.used += room
+		m.trimWritable(start)
 	}
 	return m.Start() + uintptr(start), m.writable[start : start+size : start+size], nil
+}
+
+// trimWritable unmaps the pages of the writable view each time the code has grown by a stretch since an offset, or
+// they would count twice as resident. The code stays, and a patch maps its page again.
+func (m *Memory) trimWritable(before int) {
+	const stretch = 512 << 10
+	if end := m.used / stretch * stretch; end > before {
+		_ = unix.Madvise(m.writable[:end], unix.MADV_DONTNEED) // it fails only for locked memory
+	}
 }
 
 func roomFor(size int) int { return (size + Alignment - 1) &^ (Alignment - 1) }
