@@ -71,6 +71,13 @@ func Field[N int | uintptr | uint64](object x.Operand, offset N) x.Operand {
 // Block addresses an offset from a class word, or from any other offset in the heap.
 func Block(class x.Operand, offset uintptr) x.Operand { return x.Mem(Heap, offset).Plus(class, 1) }
 
+// CallEntry calls one of the entries of the method in AX, by way of DX. On AMD's Zen, a call through memory takes
+// six times as long if the callee pops its return address, as [PushFrame] does.
+func CallEntry(a *x.Assembler, entry uintptr) {
+	a.Do(x.MOVQ, x.Mem(x.AX, entry), x.DX)
+	a.Do(x.CALL, x.None, x.DX)
+}
+
 // PushFrame emits a callee's first steps, once CX holds the distance to its frame.
 func PushFrame(a *x.Assembler) {
 	method, returnAddress, distance, _ := Header()

@@ -41,7 +41,7 @@ func (b binder) CallMethod(s *tos.Step) {
 	b.state.holds = assignment{}
 	b.setPC(s.At.PC)
 	asm.Do(x.MOVL, x.Imm(s.Arguments), x.CX)
-	asm.Do(x.CALL, x.None, x.Mem(x.AX, classes.MethodMachineEntry))
+	abi.CallEntry(asm.Assembler, classes.MethodMachineEntry)
 	if s.Arguments != 0 {
 		asm.Do(x.SUBQ, x.Imm(s.Arguments), abi.Frame)
 	}

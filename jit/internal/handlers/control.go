@@ -157,7 +157,7 @@ func (g *generator) CallMethod(s *tos.Step) {
 	g.asm.Do(x.MOVL, g.read(x.MOVL, Content{Sort: PC, Part: part}), pc)
 	g.asm.Do(x.LEAQ, x.Mem(abi.StackPointer, s.Arguments-g.top), x.CX)
 	g.asm.Do(x.SUBQ, abi.Frame, x.CX)
-	g.asm.Do(x.CALL, x.None, x.Mem(x.AX, classes.MethodMachineEntry))
+	abi.CallEntry(g.asm.Assembler, classes.MethodMachineEntry)
 	g.asm.Do(x.MOVQ, x.Mem(x.DX, frames.ResumeAt), abi.InstructionPointer)
 	g.asm.Do(x.MOVL, x.Mem(x.DX, distance), x.CX)
 	g.asm.Do(x.MOVQ, abi.Frame, abi.StackPointer)

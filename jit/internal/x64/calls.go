@@ -126,7 +126,7 @@ func call(s *selector, v *ssa.Value) {
 		if callee := v.Args[0].Method; callee != nil {
 			e.callDirectly(callee)
 		} else {
-			e.Do(x.CALL, x.None, x.Mem(x.AX, classes.MethodRegisterEntry))
+			abi.CallEntry(e.Assembler.Assembler, classes.MethodRegisterEntry)
 		}
 		if first != 0 {
 			e.Do(x.SUBQ, x.Imm(first), abi.Frame)
