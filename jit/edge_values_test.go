@@ -188,11 +188,6 @@ func (e *edgeValues) restrict(row intrinsic.Row) {
 		return numbers('J', list...)
 	}
 	switch raw := strings.HasPrefix(row.Descriptor, "(Ljava/lang/Object;J"); {
-	case row.ID == intrinsic.Mismatch: // the method may leave a tail of less than eight bytes to its caller
-		e.pools[0], e.pools[2] = e.arrays("[J")[:6], e.arrays("[J")[:6]
-		e.pools[1], e.pools[3] = offsets(0, 0, 0, 8), offsets(0, 0, 0, 8)
-		e.pools[4] = numbers('I', 8, 0, 16, 24, 64)
-		e.pools[5] = numbers('I', 0, 1, 2, 3)
 	case raw && strings.Contains(row.Name, "Reference"):
 		array := e.references("Object")
 		e.pools[1] = []java.Value{array}
@@ -277,10 +272,13 @@ func (e *edgeValues) call(m *classes.Method, args []java.Value, look func(java.V
 		defer e.save(arg.Object())()
 	}
 	for i := range e.outside {
-		e.outside[i] = edgeLongs[(13+i)%len(edgeLongs)] * int64(1+i/len(edgeLongs))
+		e.outside[i] = outsideWord(i)
 	}
 	look(e.t.Call(m, args...))
 }
+
+// outsideWord is what the memory outside the heap holds before each call.
+func outsideWord(i int) int64 { return edgeLongs[(13+i)%len(edgeLongs)] * int64(1+i/len(edgeLongs)) }
 
 // save returns what gives an array, a cipher or a digest its present content again.
 func (e *edgeValues) save(o java.Object) (restore func()) {

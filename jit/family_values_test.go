@@ -38,7 +38,8 @@ func (f family) maker(row intrinsic.Row) (makeCase func() []java.Value, alone bo
 		return f.recoding, false
 	}
 	makeCase = map[intrinsic.ID]func() []java.Value{
-		intrinsic.CopyMemory: f.memory, intrinsic.SetMemory: f.memory,
+		intrinsic.CopyMemory: f.memory, intrinsic.CopySwapped: f.memory, intrinsic.SetMemory: f.memory,
+		intrinsic.SortRange: f.unsorted, intrinsic.Mismatch: f.mismatch,
 		intrinsic.EncodeBase64: f.base64, intrinsic.DecodeBase64: f.base64,
 		intrinsic.CRC32: f.checksum, intrinsic.CRC32C: f.checksum, intrinsic.Adler32: f.checksum,
 		intrinsic.EncryptBlock: f.aesBlock, intrinsic.DecryptBlock: f.aesBlock,
@@ -227,7 +228,77 @@ func (f family) memory() []java.Value {
 	if f.method.Name == "setMemory0" {
 		return append(args, java.Long(int64(size)), number('B', f.Int64()))
 	}
-	return append(append(args, side()...), java.Long(int64(size)))
+	args = append(args, side()...)
+	if f.method.Name == "copySwapMemory0" {
+		element := pick(f, 2, 4, 8)
+		return append(args, java.Long(int64(size&-element)), java.Long(int64(element)))
+	}
+	return append(args, java.Long(int64(size)))
+}
+
+// mismatch takes whole longs, since the method may leave a shorter tail to its caller.
+func (f family) mismatch() []java.Value {
+	outside := f.outsideAddress()
+	longs := pick(f, f.IntN(4), f.IntN(30))
+	side := func() []java.Value {
+		differing, bit := f.IntN(2*longs+1), int64(1)<<f.IntN(64)
+		array := f.array("[J", longs, func(i int) int64 {
+			if i == differing {
+				return outsideWord(i) ^ bit
+			}
+			return outsideWord(i)
+		})
+		return pick(f, []java.Value{array, java.Long(heap.ArrayData)}, []java.Value{{}, java.Long(outside)})
+	}
+	scale := f.IntN(4)
+	return slices.Concat(side(), side(), []java.Value{integer(8 * longs >> scale), integer(scale)})
+}
+
+// unsorted has numbers that are random, few, in runs, or in an order that makes the routine's pivots poor.
+func (f family) unsorted() []java.Value {
+	descriptor := f.parameter(1)
+	length := pick(f, f.IntN(20), f.IntN(100), f.IntN(400))
+	keys := make([]int64, length)
+	shape := f.IntN(5)
+	for i := range keys {
+		keys[i] = [...]int64{int64(f.Uint64()), f.Int64N(4) - 2, pick(f, edgeLongs...), int64(i % 50), 0}[shape]
+	}
+	from, count := f.stretch(length)
+	if shape == 4 {
+		poorPivots(keys[from:][:count])
+	}
+	array := f.must(reflection.NewArrayNamed(f.t, descriptor, length))
+	for i, key := range keys {
+		element := map[string]java.Value{"[F": java.Float(float32(key)), "[D": java.Double(float64(key))}[descriptor]
+		if descriptor == "[I" || descriptor == "[J" {
+			element = number(descriptor[1], key)
+		}
+		objects.SetPrimitiveElement(f.t, array.Object(), i, element)
+	}
+	return []java.Value{{}, array, integer(0), integer(from), integer(from + count)}
+}
+
+// poorPivots follows the routine's partitions, and gives the least keys that are left to the places that it samples.
+func poorPivots(keys []int64) {
+	places := make([]int, len(keys))
+	for i := range keys {
+		places[i] = i
+		keys[i] = int64(2*len(keys) + i%2)
+	}
+	for least := int64(0); len(places) > 4; least += 2 {
+		quarter := len(places) / 4
+		keys[places[2*quarter]] = min(keys[places[2*quarter]], least+1)
+		keys[places[quarter]] = min(keys[places[quarter]], least)
+		pivot := max(keys[places[quarter]], keys[places[2*quarter]])
+		boundary := 0
+		for i, place := range places {
+			places[i], places[boundary] = places[boundary], place
+			if keys[place] < pivot {
+				boundary++
+			}
+		}
+		places = places[boundary:]
+	}
 }
 
 // checksum passes only good ranges, since the methods trust their callers.

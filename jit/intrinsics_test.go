@@ -77,6 +77,10 @@ func hasEveryExtension() bool { return cpu.X86.HasFMA && routines.AllAvailable()
 // onlyIn has, for each method that some releases lack, the first and the last tested release that has it.
 var onlyIn = map[string][2]int{
 	"java/lang/StringCoding.countPositives([BII)I": {21, math.MaxInt},
+	"java/lang/Integer.compress(II)I":              {21, math.MaxInt},
+	"java/lang/Integer.expand(II)I":                {21, math.MaxInt},
+	"java/lang/Long.compress(JJ)J":                 {21, math.MaxInt},
+	"java/lang/Long.expand(JJ)J":                   {21, math.MaxInt},
 	"java/lang/StringUTF16.equals([B[B)Z":          {17, 21},
 }
 

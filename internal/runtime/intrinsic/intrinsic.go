@@ -36,6 +36,8 @@ const (
 	Fma
 	MathCall
 	ReverseBytes
+	GatherBits
+	ScatterBits
 
 	Box
 	IdentityHash
@@ -65,7 +67,9 @@ const (
 	Mismatch
 	HashArray
 	CopyMemory
+	CopySwapped
 	SetMemory
+	SortRange
 
 	CompareStrings
 	HashString

@@ -86,6 +86,8 @@ func (t *table) numbers() {
 	t.instruction("numberOfTrailingZeros", "(I)I", bytecode.Intz)
 	t.instruction("bitCount", "(I)I", bytecode.Ipopcount)
 	t.optimized("reverseBytes", "(I)I", ReverseBytes)
+	t.optimized("compress", "(II)I", GatherBits)
+	t.optimized("expand", "(II)I", ScatterBits)
 
 	t.class = "java/lang/Long"
 	t.instruction("rotateLeft", "(JI)J", bytecode.Lrotl)
@@ -93,6 +95,8 @@ func (t *table) numbers() {
 	t.instruction("numberOfTrailingZeros", "(J)I", bytecode.Lntz)
 	t.instruction("bitCount", "(J)I", bytecode.Lpopcount)
 	t.optimized("reverseBytes", "(J)J", ReverseBytes)
+	t.optimized("compress", "(JJ)J", GatherBits)
+	t.optimized("expand", "(JJ)J", ScatterBits)
 }
 
 func (t *table) objects() {
@@ -151,6 +155,11 @@ func (t *table) arrays() {
 		t.optimized("hashCode", "(["+element+")I", HashArray)
 	}
 
+	t.class = "java/util/DualPivotQuicksort"
+	for _, element := range []string{"I", "J", "F", "D"} {
+		t.optimized("sort", "(L"+t.class+"$Sorter;["+element+"III)V", SortRange)
+	}
+
 	t.class = "jdk/internal/util/Preconditions"
 	t.optimized("checkIndex", "(IILjava/util/function/BiFunction;)I", CheckIndex)
 
@@ -168,6 +177,7 @@ func (t *table) unsafe() {
 
 	const address = "(" + object + "J"
 	t.optimized("copyMemory0", address+object+"JJ)V", CopyMemory)
+	t.optimized("copySwapMemory0", address+object+"JJJ)V", CopySwapped)
 	t.optimized("setMemory0", address+"JB)V", SetMemory)
 
 	const none = bytecode.Nop

@@ -162,21 +162,36 @@ func (c libraryCall) rawAddress(array, offset *ssa.Value) *ssa.Value {
 }
 
 // mismatch is ArraysSupport.vectorizedMismatch, whose -1 says that no elements are left to compare.
-// Memory outside the heap is left to the method, since the routine may read before its start.
+// A little memory outside the heap is left to the method, since the routine would read before its start.
 func mismatch(c libraryCall) bool {
 	b := c.b
-	c.expect(c.args[0], ssa.Ne, b.null())
-	c.expect(c.args[2], ssa.Ne, b.null())
 	c.expect(c.args[4], ssa.Ge, b.f.Int(0))
 	size := b.compute(ssa.Shl, ssa.Long, b.compute(ssa.Convert, ssa.Long, c.args[4]), c.args[5])
-	at := c.firstDifference(c.rawAddress(c.args[0], c.args[1]), c.rawAddress(c.args[2], c.args[3]), size)
-	index := b.compute(ssa.Convert, ssa.Int, b.compute(ssa.Shr, ssa.Long, at, c.args[5]))
-	return c.gives(c.choose(is(at, ssa.Eq, size), b.f.Int(-1), index))
+	inHeap := func(array *ssa.Value) *ssa.Value { return b.test(is(array, ssa.Ne, b.null())) }
+	long := b.test(is(size, ssa.Gt, b.f.Const(ssa.Long, routines.ShortSearch)))
+	safe := b.compute(ssa.Or, ssa.Int, b.compute(ssa.And, ssa.Int, inHeap(c.args[0]), inHeap(c.args[2])), long)
+	b.ifElse(is(safe, ssa.Ne, b.f.Int(0)), 1-rare,
+		func() {
+			at := c.firstDifference(c.rawAddress(c.args[0], c.args[1]), c.rawAddress(c.args[2], c.args[3]), size)
+			index := b.compute(ssa.Convert, ssa.Int, b.compute(ssa.Shr, ssa.Long, at, c.args[5]))
+			b.push(c.choose(is(at, ssa.Eq, size), b.f.Int(-1), index))
+		},
+		func() { c.direct() })
+	return true
 }
 
-// copyMemory and setMemory are Unsafe's natives, whose callers have checked the arguments.
+// copyMemory, copySwapped and setMemory are Unsafe's natives, whose callers have checked the arguments.
 func copyMemory(c libraryCall) bool {
 	c.routine(routines.Move, c.rawAddress(c.args[1], c.args[2]), c.rawAddress(c.args[3], c.args[4]), c.args[5])
+	return true
+}
+
+func copySwapped(c libraryCall) bool {
+	if !routines.SwapBytes.Available() {
+		return false
+	}
+	copyMemory(c)
+	c.routine(routines.SwapBytes, c.rawAddress(c.args[3], c.args[4]), c.args[6], c.args[5])
 	return true
 }
 

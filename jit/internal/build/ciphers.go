@@ -131,7 +131,7 @@ func chacha(s shortcut) bool {
 	source, target := s.texts(0)
 	s.requireAtMost(size, 4*longestSlow)
 	whole := b.compute(ssa.And, ssa.Int, b.compute(ssa.Sub, ssa.Int, size, unused), b.f.Int(-chachaBlock))
-	*s.declined = append(*s.declined, s.branch(is(whole, ssa.Gt, b.f.Int(chachaBlock)), 0.5))
+	s.prefer(whole, ssa.Gt, b.f.Int(chachaBlock))
 	counter := s.own("counter")
 	blocks := b.compute(ssa.Convert, ssa.Long, b.compute(ssa.Div, ssa.Int, whole, b.f.Int(chachaBlock)))
 	next := b.compute(ssa.Add, ssa.Long, counter, blocks)

@@ -10,7 +10,7 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
-// These are the intrinsics for StrictMath's functions, which Math's call.
+// These are the intrinsics for StrictMath's functions, which Math's call, and for other arithmetic that needs a routine.
 
 var formulas = map[string]routines.ID{
 	"exp": routines.Exp, "expm1": routines.Expm1, "sinh": routines.Sinh, "cosh": routines.Cosh, "tanh": routines.Tanh,
@@ -58,4 +58,16 @@ func (b *Builder) floatRemainder(x, y *ssa.Value) *ssa.Value {
 		return b.compute(ssa.Convert, kind, wide)
 	}
 	return b.formula(routines.Remainder, func() *ssa.Value { return b.compute(ssa.Rem, kind, x, y) }, x, y)
+}
+
+// underMask is for compress and expand, of Integer and of Long.
+func underMask(r routines.ID) expansion {
+	return func(c libraryCall) bool {
+		if !r.Available() {
+			return false
+		}
+		v := c.routine(r, c.args...)
+		v.Kind = c.result
+		return c.gives(v)
+	}
 }

@@ -42,6 +42,7 @@ var shortcuts = [intrinsic.Count]func(shortcut) bool{
 	intrinsic.MultiplySubtract: multiplySubtract,
 	intrinsic.ShiftIntsLeft:    shiftIntsLeft,
 	intrinsic.ShiftIntsRight:   shiftIntsRight,
+	intrinsic.SortRange:        sortRange,
 
 	// These are expansions too.
 	intrinsic.CRC32C:      guarded(crc32c),
@@ -116,6 +117,11 @@ func (s shortcut) branch(c condition, probability float64) path {
 // require leaves the call to the body unless a condition holds.
 func (s shortcut) require(a *ssa.Value, cond ssa.Cond, other *ssa.Value) {
 	*s.declined = append(*s.declined, s.branch(is(a, cond, other), 1-rare))
+}
+
+// prefer is require for a condition that often fails, so that the body must be good code too.
+func (s shortcut) prefer(a *ssa.Value, cond ssa.Cond, other *ssa.Value) {
+	*s.declined = append(*s.declined, s.branch(is(a, cond, other), 0.5))
 }
 
 // decline leaves the call to the body, with its locals as they are now.

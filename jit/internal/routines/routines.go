@@ -30,7 +30,18 @@ const (
 	AllocateArray    // a class word, a length
 	Clone            // an object
 
-	// A search gives the offset in bytes of what it finds, or else the size. The 16 bytes before its start exist.
+	SwapBytes   // elements, the size of one, size
+	GatherBits  // a number, a mask
+	ScatterBits // the same
+
+	// These take elements and a count. They give 0, or [GaveUp] and leave the elements in any order.
+	SortInts
+	SortLongs
+	SortFloats
+	SortDoubles
+
+	// A search gives the offset in bytes of what it finds, or else the size. Up to a size of [ShortSearch] it
+	// reads as many bytes before its start.
 	Mismatch       // one, other, size
 	MismatchLatin1 // chars, Latin-1 bytes, the chars' size
 	IndexOfByte    // bytes, a byte, size
@@ -110,6 +121,9 @@ const (
 	count
 )
 
+// ShortSearch is the size of the shortest vector that a search reads. An array's header is no shorter.
+const ShortSearch = int64(xmm)
+
 // GaveUp is the result of a routine that leaves a rare case to the method, which may start afresh.
 const GaveUp = -2
 
@@ -149,6 +163,15 @@ var descriptors = sync.OnceValue(func() *[count]Descriptor {
 		AllocateInstance: light.of(emitAllocateInstance, 0),
 		AllocateArray:    light.of(emitAllocateArray, 0),
 		Clone:            medium.of(emitClone, 0),
+
+		SwapBytes:   light.of(emitSwapBytes, avx),
+		GatherBits:  light.of(underMask(x.PEXTQ), bmi).pure(),
+		ScatterBits: light.of(underMask(x.PDEPQ), bmi).pure(),
+
+		SortInts:    integral.of(sortOf(4, false), 0),
+		SortLongs:   integral.of(sortOf(8, false), 0),
+		SortFloats:  integral.of(sortOf(4, true), 0),
+		SortDoubles: integral.of(sortOf(8, true), 0),
 
 		Mismatch:          light.of(emitMismatch, 0),
 		MismatchLatin1:    light.of(emitMismatchLatin1, 0),
