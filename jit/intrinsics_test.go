@@ -63,7 +63,7 @@ func TestIntrinsicsWithoutExtensions(t *testing.T) {
 		t.Skip("there is no optimizing compiler here")
 	}
 	for _, off := range []string{"cpu.avx2=off", "cpu.avx=off,cpu.avx2=off,cpu.aes=off,cpu.bmi2=off,cpu.fma=off"} {
-		command := exec.CommandContext(t.Context(), os.Args[0], "-test.run=TestEveryIntrinsicActsAsItsMethod/^opt")
+		command := exec.CommandContext(t.Context(), os.Args[0], "-test.short", "-test.run=EveryIntrinsic/^opt")
 		command.Env = append(os.Environ(), "GODEBUG="+off)
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Errorf("with %s: %v\n%s", off, err, output)
@@ -97,7 +97,7 @@ type intrinsicTester struct {
 }
 
 func (t *intrinsicTester) check(row intrinsic.Row) error {
-	if row.Instruction == bytecode.Nop && !t.optimizes {
+	if row.Instruction == bytecode.Nop && !t.optimizes || row.Instruction != bytecode.Nop && testing.Short() {
 		return nil
 	}
 	defer t.thread.Release(t.thread.Mark())
@@ -122,7 +122,7 @@ func (t *intrinsicTester) check(row intrinsic.Row) error {
 		}
 	}
 	t.replaced = !t.optimizes || row.Instruction != bytecode.Nop || row.ID == intrinsic.ReachabilityFence ||
-		row.Name == "IEEEremainder" && !t.method.IsNative() || !hasEveryExtension()
+		row.Name == "IEEEremainder" && !t.method.IsNative() || testing.Short() || !hasEveryExtension()
 	err = t.checkCases()
 	if err == nil && !t.replaced {
 		err = errors.New("the optimizing compiler never replaced the call")
@@ -148,7 +148,7 @@ func (t *intrinsicTester) checkCases() error {
 	if !t.optimizes || build.HasExpansion(t.row.ID) {
 		err = t.checkWithParameters(values)
 	}
-	if err == nil && t.optimizes && build.HasExpansion(t.row.ID) {
+	if err == nil && t.optimizes && build.HasExpansion(t.row.ID) && !testing.Short() {
 		err = t.checkWithConstants(values)
 	}
 	if err == nil && t.optimizes && build.HasShortcut(t.row.ID) {

@@ -80,7 +80,11 @@ func montgomery(s shortcut) bool {
 		s.factor(array, length, product)
 	}
 	product = s.arrayFor(product, twice)
-	s.routine(routines.Montgomery, s.start(x), s.start(y), s.start(modulus), length, inverse, s.start(product))
+	r := routines.Montgomery
+	if x == y {
+		r = routines.MontgomerySquare
+	}
+	s.routine(r, s.start(x), s.start(y), s.start(modulus), length, inverse, s.start(product))
 	return s.gives(product)
 }
 

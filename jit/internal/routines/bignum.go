@@ -10,10 +10,10 @@ const LongestFactor = 256
 
 // The numbers on the stack end at fixed places, so that one negative index serves for all, and counts up to 0.
 const (
-	numberSize = 4 * LongestFactor
-	sumEnd     = 8 + numberSize // a limb below the sum takes what is shifted out
-	factorEnd  = sumEnd + numberSize
-	modulusEnd = factorEnd + numberSize
+	numberRoom = 8 + 4*LongestFactor + 8 // with a spare limb at each end
+	sumEnd     = numberRoom
+	factorEnd  = sumEnd + numberRoom
+	modulusEnd = factorEnd + numberRoom
 )
 
 // The registers of a row. Lowest is the index of the numbers' first limb.
@@ -70,11 +70,11 @@ func (a *assembler) stage(from, ints x.Operand, end int) {
 	a.reverseInts(from, 4, 2, 1)
 }
 
-// addRow adds a number times DX to the sum, which it moves down by 0 or 1 limb. What is above that is left in carry.
-// The carry flag links the old limbs, and the overflow flag the upper halves of the products.
-func (a *assembler) addRow(end, down int) {
+// addRow adds a number from an index on, times DX, to the sum, which it moves down by 0 or 1 limb. What is above that
+// is left in carry. The carry flag links the old limbs, and the overflow flag the upper halves of the products.
+func (a *assembler) addRow(end int, from x.Operand, down int) {
 	highs := []x.Operand{x.R10, carry}
-	a.Do(x.MOVQ, lowest, limbIndex)
+	a.Do(x.MOVQ, from, limbIndex)
 	a.Do(x.XORL, carry, carry)
 	again := a.Here()
 	for j := range 4 {
@@ -112,7 +112,7 @@ func emitMultiply(a *assembler) {
 		a.stage(inner, innerInts, factorEnd)
 		a.Do(x.XORL, zero, zero)
 		addRow := func() {
-			a.addRow(factorEnd, 1)
+			a.addRow(factorEnd, lowest, 1)
 			a.Do(x.MOVQ, carry, x.Mem(x.SP, sumEnd-8))
 		}
 		shiftedOut := limbOf(sumEnd-8, lowest)
@@ -147,8 +147,32 @@ func emitMultiply(a *assembler) {
 	a.Plain(x.RET)
 }
 
-// emitMontgomery reduces after each row. Both factors are less than the modulus. Zeros follow the result.
-func emitMontgomery(a *assembler) {
+// double doubles the factor. Its top bit goes to the limb above it.
+func (a *assembler) double() {
+	a.Do(x.MOVQ, lowest, limbIndex)
+	a.Do(x.XORL, x.DX, x.DX)
+	again := a.Here()
+	a.Do(x.MOVQ, limbOf(factorEnd, limbIndex), x.AX)
+	a.Do(x.ADCQ, x.AX, x.AX)
+	a.Do(x.MOVQ, x.AX, limbOf(factorEnd, limbIndex))
+	a.Do(x.INCQ, x.None, limbIndex)
+	a.Jump(x.JNE, again)
+	a.Do(x.ADCQ, x.DX, x.DX)
+	a.Do(x.MOVQ, x.DX, x.Mem(x.SP, factorEnd))
+}
+
+// addRowOfSquare takes each product of two different limbs once, from the doubled factor. That is cut down
+// to the limb in DX, whose index is given, and twice the limbs above it.
+func (a *assembler) addRowOfSquare(index x.Operand) {
+	a.Do(x.MOVQ, zero, limbOf(factorEnd-8, index))
+	a.Do(x.MOVQ, x.DX, limbOf(factorEnd, index))
+	a.Do(x.ANDQ, x.Imm(-2), limbOf(factorEnd+8, index))
+	a.Do(x.ANDQ, x.Imm(-4), index)
+	a.addRow(factorEnd, index, 0)
+}
+
+// montgomery reduces after each row. Both factors are less than the modulus. Zeros follow the result.
+func (a *assembler) montgomery(squares bool) {
 	const factor, other, inverse = x.SI, x.DI, x.R8
 	ints, result, overflow := x.Mem(x.SP, modulusEnd), x.Mem(x.SP, modulusEnd+8), x.Mem(x.SP, modulusEnd+16)
 	a.withStack(modulusEnd+24, func() {
@@ -158,27 +182,45 @@ func emitMontgomery(a *assembler) {
 		a.clearSum(x.DX)
 		a.stage(factor, ints, factorEnd)
 		a.stage(x.R10, ints, modulusEnd)
+		if squares {
+			a.double()
+		}
 
 		const top = x.SI // the limb above the sum
+		addToCarry := func(term x.Operand) {
+			a.Do(x.ADDQ, term, carry)
+			a.Do(x.ADCQ, zero, top)
+		}
 		a.Do(x.XORL, zero, zero)
 		a.Do(x.XORL, top, top)
 		a.Do(x.MOVQ, ints, x.CX)
 		a.consume(2, func() {
 			a.Do3(x.RORXQ, x.Imm(32), x.Mem(other, -8).Plus(x.CX, 4), x.DX)
-			a.addRow(factorEnd, 0)
+			if squares {
+				a.Do(x.MOVQ, ints, x.AX)
+				a.Do(x.SUBQ, x.CX, x.AX)
+				a.Do(x.SHRQ, x.Imm(1), x.AX)
+				a.Do(x.ADDQ, lowest, x.AX)
+				a.addRowOfSquare(x.AX)
+			} else {
+				a.addRow(factorEnd, lowest, 0)
+			}
+			a.Do(x.MOVQ, top, x.AX)
+			a.Do(x.XORL, top, top)
+			addToCarry(x.AX)
+			if squares {
+				a.Do(x.IMULQ, x.Mem(x.SP, factorEnd), x.DX)
+				addToCarry(x.DX)
+			}
 			a.Do(x.MOVQ, carry, overflow)
 			a.Do(x.MOVQ, limbOf(sumEnd, lowest), x.DX)
 			a.Do(x.IMULQ, inverse, x.DX)
-			a.addRow(modulusEnd, 1)
-			a.Do(x.ADDQ, top, carry)
-			a.Do(x.MOVL, zero, top)
-			a.Do(x.ADCQ, zero, top)
-			a.Do(x.ADDQ, overflow, carry)
-			a.Do(x.ADCQ, zero, top)
+			a.addRow(modulusEnd, lowest, 1)
+			addToCarry(overflow)
 			a.Do(x.MOVQ, carry, x.Mem(x.SP, sumEnd-8))
 		})
 
-		// The sum less the modulus takes the factor's place, and a mask picks it unless it is negative.
+		// The sum less the modulus takes the factor's place, and a conditional move picks it unless it is negative.
 		a.Do(x.MOVQ, lowest, limbIndex)
 		a.Do(x.XORL, x.AX, x.AX)
 		again := a.Here()
@@ -203,6 +245,9 @@ func emitMontgomery(a *assembler) {
 	})
 	a.Plain(x.RET)
 }
+
+func emitMontgomery(a *assembler)       { a.montgomery(false) }
+func emitMontgomerySquare(a *assembler) { a.montgomery(true) }
 
 // multiplyInto adds a magnitude times an int to another, or subtracts it, by the instructions for a limb and an int.
 func multiplyInto(onLimb, onInt x.Op) func(*assembler) {

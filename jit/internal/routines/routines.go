@@ -94,6 +94,7 @@ const (
 	// These work on the ints of a magnitude, which has its most significant first.
 	Multiply         // x, its length, y, its length, the product
 	Montgomery       // x, y, the modulus, their even length, the modulus's negated inverse, twice that length of room
+	MontgomerySquare // the same, where y is x
 	MultiplyAdd      // x, the sum, length, a factor; gives the carry
 	MultiplySubtract // the same
 	ShiftForward     // x, the result, its length, which is less by 1, and the bits to shift left
@@ -214,6 +215,7 @@ var descriptors = sync.OnceValue(func() *[count]Descriptor {
 
 		Multiply:         integral.of(emitMultiply, bmi|adx),
 		Montgomery:       integral.of(emitMontgomery, bmi|adx),
+		MontgomerySquare: integral.of(emitMontgomerySquare, bmi|adx),
 		MultiplyAdd:      medium.of(multiplyInto(x.ADDQ, x.ADDL), 0),
 		MultiplySubtract: medium.of(multiplyInto(x.SUBQ, x.SUBL), 0),
 		ShiftForward:     medium.of(emitShiftForward, avx),
