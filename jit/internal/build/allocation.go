@@ -75,7 +75,11 @@ func clone(c libraryCall) bool {
 		zero := b.f.Int(0)
 		length := b.compute(ssa.Length, ssa.Int, object)
 		made := b.allocate(class, length)
-		c.routine(routines.CopyArray, object, zero, made, zero, length)
+		if isFew(length) {
+			c.copyElements(class, object, zero, made, zero, length.K)
+		} else {
+			c.routine(routines.CopyArray, object, zero, made, zero, length)
+		}
 		return c.gives(made)
 	case class != nil && c.clonesByFields(class) && (object.Type.Exact || b.maySpeculate(profile.Class)):
 		dep := b.guard(is(b.types.classOf(object), ssa.Eq, b.f.ClassWord(class)), profile.Class)
@@ -84,6 +88,24 @@ func clone(c libraryCall) bool {
 	cloneable := b.test(b.types.instanceOf(object, b.f.VM.Known.Cloneable))
 	finalizes := c.partOf(c.recordOf(b.types.classOf(object)), classes.ClassFinalizer, ssa.Uint8)
 	return c.orElseCall(is(cloneable, ssa.Gt, finalizes), func() { c.givesMade(routines.Clone, object) })
+}
+
+// isFew reports whether a count of elements is a constant, and so small that they are best copied one by one.
+func isFew(count *ssa.Value) bool { return count.IsConst() && uint64(count.K) <= 8 }
+
+// copyElements copies between arrays of a class whose ranges have been checked. They may overlap.
+func (c libraryCall) copyElements(class *classes.Class, source, from, target, to *ssa.Value, count int64) {
+	b := c.b
+	memType := ssa.MemTypeOf(class.Name[1])
+	dep := b.anchor()
+	index := func(first *ssa.Value, i int) *ssa.Value { return b.compute(ssa.Add, ssa.Int, first, b.f.Int(int64(i))) }
+	elements := make([]*ssa.Value, count)
+	for i := range elements {
+		elements[i] = b.memory.element(ssa.Load, bytecode.KindOf(class.Name[1:]), memType, dep, source, index(from, i))
+	}
+	for i, element := range elements {
+		b.memory.element(ssa.Store, ssa.Void, memType, dep, target, index(to, i), element)
+	}
 }
 
 func instanceFields(class *classes.Class) (fields []*classes.Field) {

@@ -84,6 +84,10 @@ func (c libraryCall) copyPrimitives() bool {
 		b.guard(is(side[1], ssa.BelowEq, length), profile.Fault)
 		b.guard(is(count, ssa.BelowEq, b.compute(ssa.Sub, ssa.Int, length, side[1])), profile.Fault)
 	}
+	if isFew(count) {
+		c.copyElements(class, source, from, target, to, count.K)
+		return true
+	}
 	memType := ssa.MemTypeOf(class.Component.Primitive)
 	size := c.bytesOf(count, memType)
 	c.routine(routines.Move, c.addressOf(source, from, memType), c.addressOf(target, to, memType), size)

@@ -22,7 +22,12 @@ func (b *Builder) check(c condition, fault abi.Exit, operands ...*ssa.Value) *ss
 	}
 	b.stateBefore()
 	passed, failed := b.split(c, 1-rare)
-	b.within(failed, func() { b.throw(fault, operands...) })
+	b.within(failed, func() {
+		caught := catchUnseen(b, fault, operands)
+		if !caught {
+			b.throw(fault, operands...)
+		}
+	})
 	b.path = passed
 	if passed.block == nil {
 		return nil

@@ -38,6 +38,8 @@ func (tc typeChecker) instanceOf(object *ssa.Value, class *classes.Class) condit
 		return is(b.f.Int(0), ssa.Ne, b.f.Int(0))
 	case hasNoSubtypes(class):
 		return is(tc.classOf(object), ssa.Eq, b.f.ClassWord(class))
+	case class == b.f.VM.Known.ObjectArray:
+		return is(tc.metadata(tc.classOf(object), heap.BlockShape, ssa.Uint8), ssa.Eq, b.f.Int(int64(heap.ObjectArray)))
 	case displayed:
 		super := tc.metadata(tc.classOf(object), heap.BlockDisplay+uintptr(depth)*4, ssa.Int32)
 		return is(super, ssa.Eq, b.f.ClassWord(class))

@@ -33,10 +33,15 @@ func compare(s *selector, v *ssa.Value) comparison {
 		return compareFloats(s, a, b, v.Cond)
 	}
 	c := comparison{op: masm.Sized(a.Kind, x.CMPL, x.CMPQ), kind: a.Kind, cond: v.Cond}
+	forZero := b.Equals(0) && (v.Cond == ssa.Eq || v.Cond == ssa.Ne)
 	switch {
-	case b.Equals(0) && (v.Cond == ssa.Eq || v.Cond == ssa.Ne) && s.onlyHere(a, ssa.And):
+	case forZero && s.onlyHere(a, ssa.And):
 		c.op = masm.Sized(a.Kind, x.TESTL, x.TESTQ)
 		c.first = s.direct(s.fold(a).Args[1])
+		c.second = s.register(a.Args[0])
+	case forZero && s.onlyHere(a, ssa.Rem) && isSmallPowerOfTwo(a.Args[1]):
+		c.op = masm.Sized(a.Kind, x.TESTL, x.TESTQ)
+		c.first = literal(x.Imm(s.fold(a).Args[1].K - 1))
 		c.second = s.register(a.Args[0])
 	case fitsImmediate(b) && s.loads(a) && memTypeOf(a) == ssa.Int8 && b.K == int64(int8(b.K)):
 		c.op = x.CMPB

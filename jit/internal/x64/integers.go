@@ -250,7 +250,10 @@ func countZeros(s *selector, v *ssa.Value) {
 
 func divide(s *selector, v *ssa.Value) {
 	e := s.asm
-	if by := v.Args[1]; by.IsConst() && by.K > 1 {
+	if by := v.Args[1]; isSmallPowerOfTwo(by) {
+		divideByPower(s, v, by.K)
+		return
+	} else if by.IsConst() && by.K > 1 {
 		divideBy(s, v, uint64(by.K))
 		return
 	}
@@ -262,6 +265,28 @@ func divide(s *selector, v *ssa.Value) {
 	s.emitThenTake(from, func() {
 		e.Move(v.Kind, x.DX, x.AX)
 		e.Divide(v.Kind, x.CX)
+	})
+}
+
+func isSmallPowerOfTwo(v *ssa.Value) bool { return fitsImmediate(v) && v.K > 1 && v.K&(v.K-1) == 0 }
+
+// divideByPower rounds toward zero by adding one less than the divisor to a negative dividend.
+func divideByPower(s *selector, v *ssa.Value, divisor int64) {
+	e := s.asm
+	kind := v.Kind
+	result := s.overwriting(v.Args[0])
+	s.emit(func() {
+		r := e.at(result)
+		e.Do(masm.Sized(kind, x.LEAL, x.LEAQ), x.Mem(r, int32(divisor-1)), x.AX)
+		e.Do(masm.Sized(kind, x.TESTL, x.TESTQ), r, r)
+		if v.Op == ssa.Div {
+			e.Do(x.CMOVQLT, x.AX, r)
+			e.Do(masm.Sized(kind, x.SARL, x.SARQ), x.Imm(bits.TrailingZeros64(uint64(divisor))), r)
+			return
+		}
+		e.Do(x.CMOVQGE, r, x.AX)
+		e.Do(masm.Sized(kind, x.ANDL, x.ANDQ), x.Imm(-divisor), x.AX)
+		e.Do(masm.Sized(kind, x.SUBL, x.SUBQ), x.AX, r)
 	})
 }
 
@@ -280,9 +305,18 @@ func divideBy(s *selector, v *ssa.Value, divisor uint64) {
 	s.emit(func() {
 		e.DivideByConstant(kind, e.at(dividend), e.at(quotient), divisor, signed)
 		if v.Op == ssa.Rem {
-			e.Load(-divisor, x.AX)
-			e.Do(masm.Sized(kind, x.IMULL, x.IMULQ), x.AX, e.at(quotient))
+			e.multiplyBy(kind, -int64(divisor), e.at(quotient))
 			e.Do(masm.Sized(kind, x.ADDL, x.ADDQ), e.at(dividend), e.at(quotient))
 		}
 	})
+}
+
+// multiplyBy may change AX.
+func (e *encoder) multiplyBy(kind ssa.Kind, factor int64, r x.Operand) {
+	if factor == int64(int32(factor)) {
+		e.Do3(masm.Sized(kind, x.IMUL3L, x.IMUL3Q), x.Imm(factor), r, r)
+		return
+	}
+	e.Load(uint64(factor), x.AX)
+	e.Do(x.IMULQ, x.AX, r)
 }

@@ -46,6 +46,31 @@ public class Main {
         }
     }
 
+    static int element(int[] array, int i) { return array[i]; }
+
+    /** Only one of these handlers looks at what it catches. */
+    static int faults(int[] array, Object number, int i) {
+        int sum = 0;
+        try {
+            sum += 10;
+            sum += element(array, i % 5);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            sum += 100;
+        } catch (NullPointerException e) {
+            sum += e.getStackTrace() == null ? 0 : 200;
+        }
+        try {
+            synchronized (Main.class) { sum += (Integer) number / (i % 3); }
+        } catch (RuntimeException e) {
+            sum += 1000;
+        }
+        try {
+            return sum + (Integer) number % (i % 7);
+        } catch (ArithmeticException | ClassCastException e) {
+            return -sum;
+        }
+    }
+
     static class Sheep implements Cloneable {
         byte age = 3;
         volatile long wool = -1;
@@ -147,6 +172,11 @@ public class Main {
             }
         }
         Check.p("thrown", total, unwound, Thread.holdsLock(Main.class));
+
+        for (int i = 0; i < 30_000; i++) {
+            total = total * 3 + faults(i > 25_000 && i % 11 == 0 ? null : new int[] {1, 2, 3}, i % 13 == 0 ? "text" : 9, i);
+        }
+        Check.p("faults", total, Thread.holdsLock(Main.class));
 
         Object[][] arrays = {{"a", null, new StringBuilder("b")}, new String[] {"c"}, {"d", 5, "e"}};
         Class<?>[] types = {String.class, int.class, Comparable.class, First.class, long[].class, Object.class, Base.class};
