@@ -8,6 +8,7 @@ package hprof
 import (
 	"io"
 	"math"
+	"slices"
 
 	"github.com/tosvm/tosvm/internal/memory/heap"
 	"github.com/tosvm/tosvm/internal/runtime/objects"
@@ -75,9 +76,9 @@ func (d *dump) writeObject(r heap.Ref) {
 			d.writeInstance(r, c)
 		}
 	case c.Component.Primitive == 0:
-		writeArray(d, r, c, objectType, func(element heap.Ref) uint64 { return uint64(idOf(element)) })
+		d.writeObjectArray(r, c)
 	default:
-		d.writePrimitiveArray(r, c, typeOf(c.Component.Primitive))
+		d.writePrimitiveArray(r, typeOf(c.Component.Primitive))
 	}
 }
 
@@ -120,33 +121,37 @@ func (d *dump) load(r heap.Ref, f field) uint64 {
 	}
 }
 
-func (d *dump) writePrimitiveArray(r heap.Ref, c *class, element valueType) {
-	switch element.size {
-	case 1:
-		writeArray(d, r, c, element, widen[uint8])
-	case 2:
-		writeArray(d, r, c, element, widen[uint16])
-	case 4:
-		writeArray(d, r, c, element, widen[uint32])
-	default:
-		writeArray(d, r, c, element, widen[uint64])
+func (d *dump) writeObjectArray(r heap.Ref, c *class) {
+	length := d.lengthOf(r, objectType)
+	d.beginArray(idOf(r), c.id, objectType, length)
+	for _, element := range heap.Elements[heap.Ref](d.t.Heap, r)[:length] {
+		d.id(idOf(element))
+		d.flushIfFull()
 	}
 }
 
-func widen[T uint8 | uint16 | uint32 | uint64](element T) uint64 { return uint64(element) }
-
-func writeArray[T any](d *dump, r heap.Ref, c *class, element valueType, bits func(T) uint64) {
-	const longestHeader = 32
-	elements := heap.Elements[T](d.t.Heap, r)
-	if most := (math.MaxUint32 - longestHeader) / int(element.size); len(elements) > most {
-		elements = elements[:most]
-		d.truncated++
-	}
-	d.beginArray(idOf(r), c.id, element, len(elements))
-	for _, e := range elements {
-		d.value(element.size, bits(e))
+// writePrimitiveArray copies the elements in bulk, and then turns each to big-endian.
+func (d *dump) writePrimitiveArray(r heap.Ref, element valueType) {
+	length, size := d.lengthOf(r, element), int(element.size)
+	d.beginArray(idOf(r), 0, element, length)
+	for part := range slices.Chunk(d.t.Heap.Bytes(r, heap.ArrayData, uintptr(length*size)), segmentSize) {
+		at := len(d.buffer)
+		d.buffer = append(d.buffer, part...)
+		for ; size > 1 && at < len(d.buffer); at += size {
+			slices.Reverse(d.buffer[at : at+size])
+		}
 		d.flushIfFull()
 	}
+}
+
+// lengthOf returns how many of an array's elements a record has room for.
+func (d *dump) lengthOf(r heap.Ref, element valueType) int {
+	const longestHeader = 32
+	length, most := int(d.t.Heap.Length(r)), (math.MaxUint32-longestHeader)/int(element.size)
+	if length > most {
+		d.truncated++
+	}
+	return min(length, most)
 }
 
 func (d *dump) beginArray(array, class id, element valueType, length int) {
