@@ -104,12 +104,12 @@ func (h *Heap) CacheLookup(c ClassWord, key Key, value uintptr) {
 	b.lookup.Store(table)
 }
 
-func (h *Heap) insert(table uint64, key Key, value uint64) {
+func (m Memory) insert(table uint64, key Key, value uint64) {
 	for at := uint32(key); ; at += EntrySize {
 		entry := uintptr(uint32(table) + at&uint32(table>>32))
-		if *h.Field32(0, entry) == 0 {
-			*h.Field64(0, entry+EntryValue) = value
-			atomic.StoreUint32(h.Field32(0, entry), uint32(key))
+		if *m.Field32(0, entry) == 0 {
+			*m.Field64(0, entry+EntryValue) = value
+			atomic.StoreUint32(m.Field32(0, entry), uint32(key))
 			return
 		}
 	}

@@ -56,9 +56,9 @@ func (h *Heap) FreeRoot(root Root) {
 
 func (h *Heap) rootSpaces() []*rootSpace { return []*rootSpace{&h.roots, &h.weak, &h.owned} }
 
-func (h *Heap) eachRoot(s *rootSpace, visit func(*Ref)) {
+func (m Memory) eachRoot(s *rootSpace, visit func(*Ref)) {
 	for at := s.start; at < s.top; at += 4 {
-		if slot := h.slot(at); *slot != 0 {
+		if slot := m.slot(at); *slot != 0 {
 			visit(slot)
 		}
 	}
