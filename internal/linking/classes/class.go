@@ -61,6 +61,9 @@ type Class struct {
 	arrayClass   atomic.Pointer[Class]
 	nestHost     atomic.Pointer[Class]
 	implementor  atomic.Pointer[Class] // of an interface; the interface itself once it has several
+	javaName     atomic.Pointer[string]
+	box          atomic.Pointer[Class]                     // of a primitive type
+	named        atomic.Pointer[[16]atomic.Pointer[Field]] // what InstanceField has found lately
 	scanFinals   sync.Once
 	resetsFinals bool
 
@@ -103,11 +106,15 @@ func (c *Class) KnownArray() *Class { return c.arrayClass.Load() }
 
 // JavaName returns the name as Class.getName gives it.
 func (c *Class) JavaName() string {
+	if known := c.javaName.Load(); known != nil {
+		return *known
+	}
 	name := java.Dotted(c.Name)
 	if c.Element().Hidden {
 		plus := strings.LastIndexByte(name, '+')
-		return name[:plus] + "/" + name[plus+1:]
+		name = name[:plus] + "/" + name[plus+1:]
 	}
+	c.javaName.Store(new(name))
 	return name
 }
 
@@ -140,6 +147,16 @@ func (c *Class) Package() string { return java.PackageOf(c.Element().Name) }
 // SamePackage reports whether two classes are in one run-time package.
 func (c *Class) SamePackage(other *Class) bool {
 	return c.Loader == other.Loader && c.Package() == other.Package()
+}
+
+// KnownBox returns a primitive type's wrapper, or nil unless that is initialised.
+func (c *Class) KnownBox() *Class {
+	if c.box.Load() == nil {
+		if box := c.Registry.Boot.Loaded(c.BoxName()); box != nil && box.Initialized() {
+			c.box.Store(box)
+		}
+	}
+	return c.box.Load()
 }
 
 // InnerEntry returns what a class's own InnerClasses attribute says of it.

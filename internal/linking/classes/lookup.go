@@ -3,6 +3,7 @@ package classes
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tosvm/tosvm/internal/loading/classfile"
 	"github.com/tosvm/tosvm/internal/runtime/java"
@@ -16,6 +17,25 @@ func (c *Class) Field(name string) *Field {
 		}
 	}
 	return nil
+}
+
+// InstanceField returns the field with a name that the topmost class declares among the superclasses, or nil.
+func (c *Class) InstanceField(name string) (found *Field) {
+	if c.named.Load() == nil {
+		c.named.Store(new([16]atomic.Pointer[Field]))
+	}
+	cache := c.named.Load()
+	entry := &cache[(len(name)+3*int(name[0]))%len(cache)]
+	if known := entry.Load(); known != nil && known.Name == name {
+		return known
+	}
+	for class := c; class != nil; class = class.Super {
+		if f := class.Field(name); f != nil && !f.IsStatic() {
+			found = f
+		}
+	}
+	entry.Store(found)
+	return found
 }
 
 func (c *Class) declaredField(name, descriptor string) *Field {

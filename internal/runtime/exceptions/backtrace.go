@@ -86,7 +86,9 @@ func newBacktrace(t *vm.Thread, trace []int64, unloadable []*classes.Class) (jav
 
 // Backtrace returns the frames in the content of Throwable.backtrace, topmost first.
 func Backtrace(t *vm.Thread, backtrace java.Object) (sites []stacks.Site) {
-	for i, word := range traceWords(t, backtrace) {
+	words := traceWords(t, backtrace)
+	sites = make([]stacks.Site, 0, len(words))
+	for i, word := range words {
 		if i > 0 {
 			m := raw.At[classes.Method](uintptr(word) >> pcBits)
 			sites = append(sites, stacks.Site{Method: m, PC: int(uint16(word))})

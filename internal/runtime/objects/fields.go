@@ -25,12 +25,8 @@ func Set(t *vm.Thread, o java.Object, name string, v java.Value) {
 	SetField(t, o, fieldNamed(t, o, name), v)
 }
 
-func fieldNamed(t *vm.Thread, o java.Object, name string) (found *classes.Field) {
-	for c := t.ClassOf(o); c != nil; c = c.Super {
-		if f := c.Field(name); f != nil && !f.IsStatic() {
-			found = f
-		}
-	}
+func fieldNamed(t *vm.Thread, o java.Object, name string) *classes.Field {
+	found := t.ClassOf(o).InstanceField(name)
 	if found == nil {
 		panic(fmt.Sprintf("%s has no field %s", t.ClassOf(o), name))
 	}

@@ -10,9 +10,14 @@ import (
 
 // Box returns a new wrapper of a value of the primitive type with a descriptor.
 func Box(t *vm.Thread, descriptor byte, v java.Value) (java.Object, error) {
-	c, err := loaders.BootClass(t, t.VM.PrimitiveClass(descriptor).BoxName())
-	if err != nil {
-		return java.Object{}, err
+	primitive := t.VM.PrimitiveClass(descriptor)
+	c := primitive.KnownBox()
+	if c == nil {
+		var err error
+		c, err = loaders.BootClass(t, primitive.BoxName())
+		if err != nil {
+			return java.Object{}, err
+		}
 	}
 	o, err := alloc.New(t, c)
 	if err == nil {
@@ -28,8 +33,10 @@ func Unbox(t *vm.Thread, o java.Object) (java.Value, byte) {
 	}
 	c := t.ClassOf(o)
 	f := c.Field("value")
-	if f == nil || len(f.Descriptor) != 1 || c.Loader != t.VM.Boot ||
-		t.VM.PrimitiveClass(f.Descriptor[0]).BoxName() != c.Name {
+	if f == nil || len(f.Descriptor) != 1 || c.Loader != t.VM.Boot {
+		return java.Value{}, 0
+	}
+	if primitive := t.VM.PrimitiveClass(f.Descriptor[0]); primitive.KnownBox() != c && primitive.BoxName() != c.Name {
 		return java.Value{}, 0
 	}
 	return objects.GetField(t, o, f), f.Descriptor[0]

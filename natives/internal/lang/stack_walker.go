@@ -78,7 +78,7 @@ func (walks *stackWalks) begin(t *vm.Thread, _ *classes.Method, args []java.Valu
 		}
 		w.stack = slices.Values(frozen)
 	}
-	var first []stacks.Site
+	first := make([]stacks.Site, 0, max(b.room, 0))
 	for site := range w.sites {
 		first = append(first, site)
 		if len(first) >= w.given+b.room {
@@ -108,7 +108,8 @@ func (walks *stackWalks) fetch(t *vm.Thread, _ *classes.Method, args []java.Valu
 	}
 	w, b := found.(*stackWalk), batchIn(t, args)
 	if w.all == nil {
-		w.all = slices.Collect(w.sites)
+		const usualDepth = 32
+		w.all = slices.AppendSeq(make([]stacks.Site, 0, usualDepth), w.sites)
 	}
 	count, err := w.fill(t, w.all, b)
 	if !t.VM.Release.CountsFrames {
