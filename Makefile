@@ -44,7 +44,7 @@ placement: jdk
 	bin/placement/toslab report --out $(PLACEMENT) $(SEEDS:%=$(PLACEMENT)/seed-%)
 
 # opt without each of its passes in turn.
-PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape licm peel unswitch strips ranges fullunroll \
+PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape licm promote peel unswitch strips ranges fullunroll \
 	vectorize unroll selects offsets
 passes: build jdk
 	bin/toslab bench --out toslab-results/passes-$(REVISION) $(call budget,5m) --rounds 30 \

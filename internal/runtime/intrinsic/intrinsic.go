@@ -29,6 +29,8 @@ const (
 
 	AbsInteger
 	AbsFloat
+	MinFloat
+	MaxFloat
 	MultiplyHigh
 	Rint
 	Floor

@@ -71,6 +71,10 @@ func (t *table) numbers() {
 	t.instruction("min", "(JJ)J", bytecode.Lmin)
 	t.instruction("max", "(II)I", bytecode.Imax)
 	t.instruction("max", "(JJ)J", bytecode.Lmax)
+	t.optimized("min", "(FF)F", MinFloat)
+	t.optimized("min", "(DD)D", MinFloat)
+	t.optimized("max", "(FF)F", MaxFloat)
+	t.optimized("max", "(DD)D", MaxFloat)
 
 	t.class = "java/lang/Float"
 	t.instruction("floatToRawIntBits", "(F)I", bytecode.FloatBits)

@@ -127,8 +127,8 @@ func (k *kernel) loop() {
 	k.convert(kInt, counter)
 	k.index = k.keep(counter)
 	to()
-	k.convert(kInt, counter)
-	limit := k.keep(counter)
+	limit := k.limit(counter)
+	meets := stride == 1 && holds != "ne" && k.oneIn(12)
 
 	head := k.label()
 	k.end = k.label()
@@ -140,8 +140,15 @@ func (k *kernel) loop() {
 	for range pick(k, 1, 1, 1, 2, 2, 3) {
 		k.part(func() { k.statement(2) }, func() {})
 	}
-	k.advance(k.index, stride)
+	if holds != "ne" && k.oneIn(12) {
+		k.advanceByFlag(stride)
+	} else {
+		k.advance(k.index, stride)
+	}
 	k.advance(k.cursor, stride/max(stride, -stride))
+	if meets {
+		k.advance(limit, -1)
+	}
 	if testLast {
 		k.compareAndJump(k.index, limit, holds, head)
 	} else {
@@ -152,6 +159,13 @@ func (k *kernel) loop() {
 	k.add(counter)
 }
 
+// limit keeps the int on the stack, now and then as a long although the counter is none.
+func (k *kernel) limit(counter kind) *variable {
+	of := pick(k, counter, counter, counter, counter, counter, counter, counter, kLong)
+	k.convert(kInt, of)
+	return k.keep(of)
+}
+
 func (k *kernel) advance(v *variable, step int) {
 	k.load(v)
 	k.pushInt(step)
@@ -160,10 +174,22 @@ func (k *kernel) advance(v *variable, step int) {
 	k.store(v)
 }
 
+// advanceByFlag moves the index by a stride, or in some calls by twice that.
+func (k *kernel) advanceByFlag(stride int) {
+	k.load(k.index)
+	k.pushInt(stride)
+	k.load(k.flag)
+	k.op("ishl")
+	k.convert(kInt, k.index.kind)
+	k.op(k.index.kind.prefix() + "add")
+	k.store(k.index)
+}
+
 func (k *kernel) compareAndJump(a, b *variable, relation, label string) {
 	k.load(a)
+	k.convert(a.kind, b.kind)
 	k.load(b)
-	k.jumpIf(a.kind, relation, label)
+	k.jumpIf(b.kind, relation, label)
 }
 
 // jumpIf compares the two values on the stack.
@@ -179,7 +205,11 @@ func (k *kernel) jumpIf(of kind, relation, label string) {
 }
 
 func (k *kernel) statement(depth int) {
-	switch n := k.below(20); {
+	switch n := k.below(23); {
+	case n == 20 && depth > 0:
+		k.modes(depth - 1)
+	case n >= 20:
+		k.updateCell()
 	case n < 8:
 		k.storeLane(pick(k, k.arrays...), k.below(16))
 	case n < 13:
@@ -195,6 +225,40 @@ func (k *kernel) statement(depth int) {
 	default:
 		k.either(func() { k.statement(depth - 1) }, func() { k.statement(depth - 1) })
 	}
+}
+
+// modes switches on an invariant.
+func (k *kernel) modes(depth int) {
+	first, second, end := k.label(), k.label(), k.label()
+	k.load(k.shift)
+	k.op("iconst_3 ; iand ; tableswitch", end, "0", first, second, pick(k, second, end))
+	k.place(first)
+	k.statement(depth)
+	k.jump(end)
+	k.place(second)
+	k.statement(depth)
+	k.place(end)
+}
+
+// updateCell changes a field or an element that is the same in each iteration.
+func (k *kernel) updateCell() {
+	if k.oneIn(2) {
+		of := pick(k, kInt, kLong)
+		field := "World " + strings.ToLower(string(of)) + " " + string(of)
+		k.op("getstatic", field)
+		k.lane(of, 1)
+		k.combine(of)
+		k.op("putstatic", field)
+		return
+	}
+	array := pick(k, k.arrays...)
+	element := array.kind[1:]
+	k.load(array)
+	k.load(k.shift)
+	k.op("dup2 ;", element.prefix()+"aload")
+	k.lane(kindOf(string(element)), 1)
+	k.combine(kindOf(string(element)))
+	k.op(element.prefix() + "astore")
 }
 
 // either writes two ways, and a condition that chooses between them.
@@ -294,6 +358,8 @@ func (k *kernel) reduction(sum *variable) {
 		k.load(sum)
 		k.lane(of, 1)
 		k.op(math + pick(k, "min", "max") + twoToOne)
+	case n == 3 && k.oneIn(3):
+		k.lane(of, 1)
 	case n == 2:
 		k.load(sum)
 		k.constant(of)
@@ -304,6 +370,9 @@ func (k *kernel) reduction(sum *variable) {
 		k.load(sum)
 		k.lane(of, 2)
 		k.combine(of)
+	}
+	if of == kInt && k.oneIn(6) {
+		k.op(pick(k, "i2b", "i2c", "sipush 1023 ; iand"))
 	}
 	k.store(sum)
 }

@@ -39,12 +39,15 @@ func (o operand) lower() operand {
 	return o
 }
 
-// instruction has its operands in the order of Go's assembler. One without any is a jump out of the loop.
+// instruction has its operands in the order of Go's assembler.
 type instruction struct {
 	op       x.Op
 	whole    bool // whether it works on 32 bytes, or on 16
 	operands []operand
 }
+
+// The jumps, which have no operands: one out of the loop, and one over the next instruction.
+const leaveUnlessZero, skipIfZero = x.JNE, x.JEQ
 
 // code is a run of instructions.
 type code []instruction
@@ -84,20 +87,31 @@ func (c code) allocate() int {
 
 // code emits instructions for a step whose lowest lane lies some elements from AX.
 func (e emitter) code(c code, lowest int, exit x.Label) {
-	for _, in := range c {
-		if len(in.operands) == 0 {
-			e.asm.Jump(in.op, exit)
-			continue
+	for ; len(c) > 0; c = c[1:] {
+		switch c[0].op {
+		case leaveUnlessZero:
+			e.asm.Jump(leaveUnlessZero, exit)
+		case skipIfZero:
+			skipped := e.asm.NewLabel()
+			e.asm.Jump(skipIfZero, skipped)
+			c = c[1:]
+			e.instruction(c[0], lowest)
+			e.asm.Bind(skipped)
+		default:
+			e.instruction(c[0], lowest)
 		}
-		operands := make([]x.Operand, len(in.operands))
-		for i, o := range in.operands {
-			operands[i] = e.operand(o, int64(lowest))
-			if in.whole && !o.half && operands[i].IsFloat() {
-				operands[i] = operands[i].Wide()
-			}
-		}
-		e.asm.DoAll(in.op, operands...)
 	}
+}
+
+func (e emitter) instruction(in instruction, lowest int) {
+	operands := make([]x.Operand, len(in.operands))
+	for i, o := range in.operands {
+		operands[i] = e.operand(o, int64(lowest))
+		if in.whole && !o.half && operands[i].IsFloat() {
+			operands[i] = operands[i].Wide()
+		}
+	}
+	e.asm.DoAll(in.op, operands...)
 }
 
 func (e emitter) operand(o operand, lowest int64) x.Operand {

@@ -76,6 +76,8 @@ func (l *lowering) binary(n *ssa.Node) operand {
 		return l.do(unsignedOps[n.Op].of(l.size), l.source(b), l.value(a))
 	case n.Op == ssa.Mul && l.size == 8 && a.Range.Within(ints) && b.Range.Within(ints):
 		return l.do(x.VPMULDQ, l.source(b), l.value(a))
+	case n.Op == ssa.Mul && l.size == 8 && b.Op == ssa.Const:
+		return l.multiplyLongs(l.value(a), b.K)
 	case signedOps[n.Op].of(l.size) == 0:
 		return l.arithmetic(n.Op, l.value(a), l.value(b))
 	}
@@ -95,6 +97,15 @@ func (l *lowering) arithmetic(op ssa.Op, a, b operand) operand {
 		return l.do(x.VPBLENDVB, l.do(x.VPCMPGTQ, b, a), a, b)
 	}
 	return l.do(signedOps[op].of(l.size), b, a)
+}
+
+// multiplyLongs is the product with a constant, whose upper half need not be worked out.
+func (l *lowering) multiplyLongs(v operand, k int64) operand {
+	cross := l.do(x.VPMULUDQ, l.splat(k), l.do(x.VPSRLQ, imm(32), v))
+	if upper := k >> 32; upper != 0 {
+		cross = l.do(x.VPADDQ, l.do(x.VPMULUDQ, l.splat(upper), v), cross)
+	}
+	return l.do(x.VPADDQ, l.do(x.VPSLLQ, imm(32), cross), l.do(x.VPMULUDQ, l.splat(k), v))
 }
 
 func (l *lowering) signBit() int64 { return 1 << (8*l.size - 1) }

@@ -52,7 +52,7 @@ func (p *Program) lowerStep(lanes int) (step code, ok bool) {
 		case n.Op == ssa.Guard:
 			mask := l.value(n.Args[0])
 			l.emit(x.VPTEST, mask, mask)
-			l.emit(x.JNE)
+			l.emit(leaveUnlessZero)
 		case n.Op == ssa.Test && !n.Args[0].Kind.Floating():
 			l.compareIntegers(n)
 		default:

@@ -77,7 +77,11 @@ func (l *lowering) store(n *ssa.Node) {
 	size := n.MemType.Size()
 	content := l.value(n.Args[0])
 	if len(n.Args) > 1 {
-		l.emit(bySize{2: x.VPMASKMOVD, x.VPMASKMOVQ}.of(size), content, l.value(n.Args[1]), elementOf(n))
+		// A masked store is slow on some processors, and often has no lane.
+		mask := l.value(n.Args[1])
+		l.emit(x.VPTEST, mask, mask)
+		l.emit(skipIfZero)
+		l.emit(bySize{2: x.VPMASKMOVD, x.VPMASKMOVQ}.of(size), content, mask, elementOf(n))
 		return
 	}
 	if size < n.Size {

@@ -49,13 +49,19 @@ func (l *lowering) carry() {
 		l.size = r.Of.Size
 		gathered := operand{class: carried, number: i}
 		soFar := gathered
-		if r.Factor != 1 {
-			soFar = l.arithmetic(ssa.Mul, soFar, l.splat(power(r.Factor, int64(l.lanes))))
+		if factor := power(r.Factor, int64(l.lanes)); factor != 1 && l.size == 8 {
+			soFar = l.multiplyLongs(soFar, factor)
+		} else if factor != 1 {
+			soFar = l.arithmetic(ssa.Mul, soFar, l.splat(factor))
 		}
-		if signedOps[r.Op].of(l.size) == 0 {
-			l.value(r.Of)
+		switch {
+		case r.Of.Kind.Floating():
+			l.assign(gathered, l.extremeOfNumbers(r.Op, soFar, l.value(r.Of)))
+		case signedOps[r.Op].of(l.size) == 0:
+			l.assign(gathered, l.arithmetic(r.Op, soFar, l.value(r.Of)))
+		default:
+			l.assign(gathered, l.arithmetic(r.Op, soFar, l.source(r.Of)))
 		}
-		l.assign(gathered, l.arithmetic(r.Op, soFar, l.source(r.Of)))
 	}
 	if l.carried > len(l.kernel.Reductions) {
 		l.size = 4
@@ -73,12 +79,16 @@ func (p *Program) lowerEnd() code {
 			weight := func(lane int64) int64 { return power(r.Factor, int64(l.lanes)-1-l.orderOf(lane)) }
 			v = l.arithmetic(ssa.Mul, v, l.constant(vectorOf(l.size, weight)))
 		}
-		if l.whole() {
-			v = l.arithmetic(r.Op, v, l.do(x.VPERMQ, imm(swapHalves), v))
+		join := l.arithmetic
+		if r.Of.Kind.Floating() {
+			join = l.extremeOfAny
 		}
-		v = l.arithmetic(r.Op, v, l.do(x.VPSHUFD, imm(swapHalves), v))
+		if l.whole() {
+			v = join(r.Op, v, l.do(x.VPERMQ, imm(swapHalves), v))
+		}
+		v = join(r.Op, v, l.do(x.VPSHUFD, imm(swapHalves), v))
 		if l.size == 4 {
-			v = l.arithmetic(r.Op, v, l.do(x.VPSHUFD, imm(swapNeighbours), v))
+			v = join(r.Op, v, l.do(x.VPSHUFD, imm(swapNeighbours), v))
 		}
 		l.emit(bySize{2: x.VMOVD, x.VMOVQ}.of(l.size), v.lower(), operand{class: result, number: i})
 	}

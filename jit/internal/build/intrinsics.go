@@ -23,6 +23,8 @@ type expansion func(c libraryCall) bool
 // expansions has the code of each intrinsic.
 var expansions = [intrinsic.Count]expansion{
 	intrinsic.AbsInteger:         absolute,
+	intrinsic.MinFloat:           operation(ssa.Min, 0),
+	intrinsic.MaxFloat:           operation(ssa.Max, 0),
 	intrinsic.AbsFloat:           operation(ssa.Abs, 0),
 	intrinsic.MultiplyHigh:       operation(ssa.MulHigh, 0),
 	intrinsic.Rint:               needing(&cpu.X86.HasSSE41, operation(ssa.Round, 0)),

@@ -17,12 +17,58 @@ func (p Preheader) CanDuplicate() bool {
 // Peel runs some iterations before the loop, without their polls. It returns the loop's new preheader,
 // which has no LoopEntry yet.
 func (p Preheader) Peel(iterations int) Cursor {
-	header := p.Loop.Header
 	share := 1 / max(p.Iterations(), float64(iterations))
-	from := p.Cursor
 	values := p.Incoming(0)
 	last := p.Interpose()
 	p.Finish()
+	end, copies := p.chain(p.Cursor, values, iterations, share)
+	end.Goto(last.Block)
+	p.mendUsesAfter(copies)
+	p.Enter(values)
+	p.scale(max(1-share*float64(iterations), share))
+	return last
+}
+
+// Unroll puts a loop before this one that does several iterations at a time, and leaves it the rest.
+// The new loop goes on while its first iteration's tested value has not come to a limit.
+func (c *Counted) Unroll(iterations int, limit *ssa.Value) {
+	const assumedRounds = 16
+	header := c.Loop.Header
+	frequency := header.Frequency / float64(iterations)
+	rest := min(2/c.Iterations(), 1)
+	head, body, between := c.NewBlock(frequency), c.NewBlock(frequency), c.Interpose()
+	c.Finish()
+	c.Goto(head.Block)
+	for _, phi := range header.Phis {
+		phi.Args[0] = head.Block.AddPhi(c.phiLike(phi, phi.Args[0]))
+		phi.Args[0].KnownRange = phi.KnownRange
+	}
+	tested := head.Compute(ssa.Add, c.Induction.Args[0], c.Offset)
+	head.Branch(Is(tested, c.Towards(), limit), 1-1.0/assumedRounds, body.Block, between.Block)
+	values := c.Incoming(0)
+	end, copies := c.chain(body, values, iterations, 1/float64(iterations))
+	end.Goto(head.Block)
+	for i, phi := range head.Block.Phis {
+		phi.Args = append(phi.Args, values[i])
+	}
+	for _, iteration := range copies {
+		test := iteration.blocks[header]
+		Decide(test, test.Succs[slices.Index(header.Succs, c.Body)])
+	}
+	c.mendUsesAfter(copies)
+	c.scale(rest)
+}
+
+func (p Preheader) scale(share float64) {
+	for _, b := range p.Loop.Blocks {
+		b.Frequency *= share
+	}
+}
+
+// chain ends a block with copies of some iterations, without their polls, and returns the block after the last.
+// Values are those of the header's Phis, before the first and then after the last.
+func (p Preheader) chain(from Cursor, values []*ssa.Value, iterations int, share float64) (Cursor, []Copy) {
+	header := p.Loop.Header
 	var copies []Copy
 	for range iterations {
 		c := p.Iteration(values)
@@ -34,7 +80,7 @@ func (p Preheader) Peel(iterations int) Cursor {
 		first.Preds = nil
 		from.Goto(first)
 
-		from = p.NewBlock(p.Block.Frequency)
+		from = p.NewBlock(first.Frequency)
 		from.Block.Preds = latches
 		for _, latch := range latches {
 			latch.Succs[slices.Index(latch.Succs, first)] = from.Block
@@ -44,13 +90,7 @@ func (p Preheader) Peel(iterations int) Cursor {
 			c.All(values[i].Args)
 		}
 	}
-	from.Goto(last.Block)
-	p.mendUsesAfter(copies)
-	p.Enter(values)
-	for _, b := range p.Loop.Blocks {
-		b.Frequency *= max(1-share*float64(iterations), share)
-	}
-	return last
+	return from, copies
 }
 
 func (p Preheader) phiLike(v *ssa.Value, args ...*ssa.Value) *ssa.Value {
@@ -66,9 +106,7 @@ func (p Preheader) Unswitch(branch *ssa.Block) {
 	probability := float64(test.Probability)
 	c := newCopy(p.F)
 	p.duplicate(c, 1-probability)
-	for _, b := range p.Loop.Blocks {
-		b.Frequency *= probability
-	}
+	p.scale(probability)
 	ifSo := p.Interpose()
 	ifSo.Block.Frequency *= probability
 	ifNot := p.NewBlock(p.Block.Frequency * (1 - probability))

@@ -31,6 +31,7 @@ const (
 	Boxes
 	Coarsen
 	Hoist
+	Promote
 	Peel
 	Unswitch
 	Strips
@@ -88,6 +89,10 @@ var table = [count]row{
 	Hoist: {name: "licm", run: hoist,
 		after: why{Escape: "a store to a virtual object would keep loads in the loop"},
 	},
+	Promote: {name: "promote", run: promote,
+		after:  why{Hoist: "a place is invariant only once its object and its checks have left the loop"},
+		before: why{Ranges: "a field that counts becomes an induction variable"},
+	},
 	Peel: {name: "peel", run: peel,
 		after:  why{Hoist: "it looks for the guards that could not leave the loop"},
 		before: why{Unswitch: "a Phi that the first iteration settles makes a branch invariant"},
@@ -115,7 +120,7 @@ var table = [count]row{
 	Unroll: {name: "unroll", run: unroll,
 		after: why{
 			Ranges:  "it shows that the induction variable cannot wrap, and removes the poll",
-			Selects: "only a body without branches is repeated",
+			Selects: "it would convert each copy, and a body has its size only after it",
 		},
 		before: why{
 			Loads:     "one iteration's copy may read what the one before has written",
@@ -155,8 +160,8 @@ func (s Set) runs(p Pass) bool { return s.On(p) || p == Numbering && (s.On(Fold)
 var (
 	early   = []Pass{Numbering, Loads, Jumps, Numbering, Escape, Late, Partial, Boxes}
 	inLoops = []Pass{
-		Hoist, Numbering, Peel, Unswitch, Strips, Ranges, Hoist, FullUnroll, Vectorize, Selects, Unroll,
-		Loads, Numbering, Offsets,
+		Hoist, Promote, Numbering, Peel, Unswitch, Strips, Ranges, Hoist, FullUnroll, Vectorize, Selects, Unroll,
+		Numbering, Loads, Offsets,
 	}
 	late = []Pass{Selects, Coarsen}
 )

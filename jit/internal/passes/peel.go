@@ -7,49 +7,9 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
-const (
-	// duplicatedSize bounds a loop that is peeled or unswitched.
-	duplicatedSize = 120
-	// One pass adds at most about maxGrowth values to a graph, in at most maxDuplications steps.
-	maxGrowth, maxDuplications = 1200, 12
-)
-
-// duplicateLoops offers one innermost loop after another to a change, which returns how many values it has copied.
-// The graph is simplified after each, which may open the way for the next.
-func duplicateLoops(f *ssa.Func, off Set, change func(loops.Preheader) (copied int)) {
-	growth := 0
-	for range maxDuplications {
-		copied := 0
-		for _, l := range f.Loops {
-			if p, ok := loops.PreheaderOf(f, l); ok && copied == 0 && !l.HasInner && p.CanDuplicate() {
-				copied = change(p)
-			}
-		}
-		if copied == 0 {
-			return
-		}
-		cleanUp(f)
-		for _, p := range []Pass{Numbering, Loads, Hoist} {
-			if off.runs(p) {
-				tidying[p](f, off)
-			}
-		}
-		growth += copied
-		if growth > maxGrowth {
-			return
-		}
-	}
-}
-
-var tidying = map[Pass]func(*ssa.Func, Set){Numbering: simplify, Loads: eliminateLoads, Hoist: hoist}
-
-func worthDuplicating(p loops.Preheader) bool {
-	return p.Usually(severalIterations) && p.Size() <= duplicatedSize
-}
-
 // peel is loop peeling. It runs a loop's first iteration before it, where the others then lose a test.
 func peel(f *ssa.Func, off Set) {
-	duplicateLoops(f, off, func(p loops.Preheader) (copied int) {
+	duplicateLoops(f, func(p loops.Preheader) (copied int) {
 		_, polls := p.Poll()
 		if !polls || p.Marked(loops.Peeled) || !worthDuplicating(p) || !firstIterationDiffers(p) {
 			return 0
@@ -57,7 +17,7 @@ func peel(f *ssa.Func, off Set) {
 		p.Mark(loops.Peeled)
 		p.Reenter(p.Peel(1))
 		return p.Size()
-	})
+	}, simplifier(off))
 	for _, l := range f.Loops {
 		if p, ok := loops.PreheaderOf(f, l); ok && p.Marked(loops.Peeled) {
 			removeSettledPhis(p)
@@ -128,18 +88,4 @@ func removeSettledPhis(p loops.Preheader) {
 		}
 	}
 	p.F.Resolve()
-}
-
-// unswitch is loop unswitching. A loop with a branch that always goes the same way becomes two, one for each way.
-func unswitch(f *ssa.Func, off Set) {
-	duplicateLoops(f, off, func(p loops.Preheader) (copied int) {
-		i := slices.IndexFunc(p.Loop.Blocks, func(b *ssa.Block) bool {
-			return b.End.Op == ssa.If && p.InvariantArgs(b.End) && b.Frequency >= hoistFrequency*p.Loop.Header.Frequency
-		})
-		if i < 0 || !worthDuplicating(p) {
-			return 0
-		}
-		p.Unswitch(p.Loop.Blocks[i])
-		return p.Size()
-	})
 }

@@ -21,6 +21,7 @@ const (
 func predicateLoops(f *ssa.Func, _ Set) {
 	var decided []*ssa.Block
 	for _, l := range f.Loops {
+		makeCounted(f, l)
 		c, ok := loops.CountedLoop(f, l)
 		if !ok || c.Induction.Kind != ssa.Int {
 			continue
@@ -58,19 +59,6 @@ func wayOf(f *ssa.Func, b *ssa.Block) (way *ssa.Block, known bool) {
 		return b.Succs[0], known
 	}
 	return b.Succs[1], known
-}
-
-// orderTest turns a test for inequality into one that says on which side of the limit the loop is.
-func orderTest(c *loops.Counted) bool {
-	if c.Cond != ssa.Ne {
-		return true
-	}
-	ordered := c.Require(profile.Wrap, loops.Is(c.First(), c.Towards()|ssa.Eq, c.Limit))
-	if ordered {
-		c.Cond = c.Towards()
-		c.SetTest(loops.Is(c.Tested, c.Cond, c.Limit))
-	}
-	return ordered
 }
 
 // boundInduction makes sure that the induction variable moves towards the limit and stays an int, and notes its range.
@@ -111,16 +99,61 @@ func predicateBlock(c *loops.Counted, b *ssa.Block) {
 			return
 		}
 	}
-	for _, v := range b.Values {
-		if v.Op != ssa.Guard || len(v.Args) != 2 || !c.Allows(trap) {
-			continue
-		}
-		tests, ok := predicatesFor(c, v)
+	if !c.Allows(trap) {
+		return
+	}
+	for _, g := range guardGroups(c, b) {
+		tests, ok := predicatesFor(c, g.lowest, g.reach)
 		covered := ok && c.Require(trap, tests...)
 		if covered {
-			removeGuard(v)
-			c.Predicated(v)
+			for _, guard := range g.guards {
+				removeGuard(guard)
+				c.Predicated(guard)
+			}
 		}
+	}
+}
+
+// guardGroup is a guard, or the range checks of one array whose indices lie up to reach above that of the lowest.
+type guardGroup struct {
+	guards []*ssa.Value
+	lowest *ssa.Value
+	index  loops.Linear
+	reach  int64
+}
+
+func guardGroups(c *loops.Counted, b *ssa.Block) (groups []guardGroup) {
+	const maxGroups = 64
+	for _, v := range b.Values {
+		if v.Op != ssa.Guard || len(v.Args) != 2 || len(groups) == maxGroups {
+			continue
+		}
+		g := guardGroup{guards: []*ssa.Value{v}, lowest: v}
+		if v.Cond != ssa.Below || v.Args[0].Kind != ssa.Int || !c.Moves(v.Args[0]) {
+			groups = append(groups, g)
+			continue
+		}
+		g.index = loops.LinearOf(v.Args[0])
+		i := slices.IndexFunc(groups, func(other guardGroup) bool {
+			_, near := g.index.Beyond(other.index)
+			return near && len(other.index.Terms) > 0 && other.lowest.Args[1] == v.Args[1]
+		})
+		if i < 0 {
+			groups = append(groups, g)
+		} else {
+			groups[i].join(v, g.index)
+		}
+	}
+	return groups
+}
+
+func (g *guardGroup) join(guard *ssa.Value, index loops.Linear) {
+	distance, _ := index.Beyond(g.index)
+	g.guards = append(g.guards, guard)
+	g.reach = max(g.reach, distance) - min(distance, 0)
+	if distance < 0 {
+		g.lowest = guard
+		g.index = index
 	}
 }
 

@@ -27,7 +27,8 @@ type spanner struct {
 }
 
 // predicatesFor returns the tests before a loop that stand for a guard in all its iterations.
-func predicatesFor(c *loops.Counted, guard *ssa.Value) (tests []loops.Comparison, ok bool) {
+// They also stand for the same guard of any number up to reach more.
+func predicatesFor(c *loops.Counted, guard *ssa.Value, reach int64) (tests []loops.Comparison, ok bool) {
 	moving := guard.Args[0]
 	cond := guard.Cond
 	fixed := guard.Args[1]
@@ -47,7 +48,7 @@ func predicatesFor(c *loops.Counted, guard *ssa.Value) (tests []loops.Comparison
 	switch cond &^ ssa.Eq {
 	case ssa.Below:
 		s.need(r.least, ssa.Ge, c.Long(0))
-		s.need(r.most, ssa.Lt|cond&ssa.Eq, c.Widened(fixed))
+		s.need(c.Plus(r.most, reach), ssa.Lt|cond&ssa.Eq, c.Widened(fixed))
 	case ssa.Lt:
 		s.need(r.least, ssa.Ge, c.Long(whole.Low))
 		s.need(r.most, cond, c.Widened(fixed))

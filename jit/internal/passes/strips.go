@@ -24,6 +24,10 @@ func mineStrips(f *ssa.Func, _ Set) {
 			continue
 		}
 		most, bounded := unpolledTrips(c.Preheader)
+		if bounded && c.Induction.Kind == ssa.Long && !c.Stride.IsConst() {
+			changed = narrowCounter(&c) || changed
+			continue
+		}
 		if !bounded || most < stripsPerPause || !needsStrips(&c, most) {
 			continue
 		}
@@ -46,8 +50,7 @@ func needsStrips(c *loops.Counted, most int64) bool {
 		return false
 	}
 	if c.Induction.Kind == ssa.Long {
-		return c.Stride.IsConst() && uint64(c.Stride.K*c.Direction()) <= maxLongStride &&
-			c.Usually(severalIterations)
+		return uint64(c.Stride.K*c.Direction()) <= maxLongStride && c.Usually(severalIterations)
 	}
 	if trips, known := c.ConstantTrips(); known {
 		return trips >= most
@@ -111,11 +114,39 @@ func countWithInt(c *loops.Counted, trips int64) {
 		length = c.Plus(length, 1)
 	}
 	length = c.Choose(loops.Is(first, c.Cond, c.Limit), length, c.F.Int(0))
+	c.SetTest(loops.Is(addCounter(c, c.F.Int(0), c.F.Int(stride)), ssa.Lt, length))
+}
 
+func addCounter(c *loops.Counted, start, stride *ssa.Value) *ssa.Value {
 	header := c.Loop.Header
-	counter := header.AddPhi(c.F.NewValue(ssa.Phi, ssa.Int, c.F.Int(0)))
+	counter := header.AddPhi(c.F.NewValue(ssa.Phi, ssa.Int, start))
 	for _, latch := range header.Preds[1:] {
-		counter.Args = append(counter.Args, loops.Cursor{F: c.F, Block: latch}.Plus(counter, stride))
+		counter.Args = append(counter.Args, loops.Cursor{F: c.F, Block: latch}.Compute(ssa.Add, counter, stride))
 	}
-	c.SetTest(loops.Is(counter, ssa.Lt, length))
+	return counter
+}
+
+// narrowCounter counts with an int beside a long whose stride is no constant, on the guess that its numbers are small.
+func narrowCounter(c *loops.Counted) bool {
+	const small = 1 << 29
+	if !c.Offset.Equals(0) || !c.Usually(severalIterations) {
+		return false
+	}
+	start := c.Induction.Args[0]
+	isSmall := func(v *ssa.Value) loops.Comparison { return loops.Is(c.Plus(v, small), ssa.Below, c.Long(2*small)) }
+	fits := c.Require(profile.LongLoop,
+		isSmall(start), isSmall(c.Limit), isSmall(c.Stride), loops.Is(c.Long(0), c.Towards(), c.Stride))
+	if !fits {
+		return false
+	}
+	counter := addCounter(c, c.Converted(ssa.Int, start), c.Converted(ssa.Int, c.Stride))
+	c.SetTest(loops.Is(counter, c.Cond, c.Converted(ssa.Int, c.Limit)))
+	for _, b := range c.Loop.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ssa.Convert && v.Kind == ssa.Int && v.Args[0] == c.Induction {
+				v.Replace(counter)
+			}
+		}
+	}
+	return true
 }

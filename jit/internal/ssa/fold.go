@@ -112,11 +112,13 @@ func foldFloats(op Op, kind Kind, a, b float64) (n int64, ok bool) {
 }
 
 // float returns a constant float or double.
-func (v *Value) float() float64 {
-	if v.Kind == Float {
-		return float64(math.Float32frombits(uint32(v.K)))
+func (v *Value) float() float64 { return floatOf(v.Kind, v.K) }
+
+func floatOf(kind Kind, k int64) float64 {
+	if kind == Float {
+		return float64(math.Float32frombits(uint32(k)))
 	}
-	return math.Float64frombits(uint64(v.K))
+	return math.Float64frombits(uint64(k))
 }
 
 func floatBits(kind Kind, number float64) int64 {

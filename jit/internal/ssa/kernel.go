@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -49,8 +50,12 @@ type Node struct {
 	Range Range
 }
 
-// Reduction is an integer that starts as an argument of the Vector. Each iteration multiplies it by Factor,
-// which is 1 unless Op is Add, and joins a node to it.
+// IsNaN reports whether a constant float or double is one.
+func (n *Node) IsNaN() bool { return math.IsNaN(floatOf(n.Kind, n.K)) }
+
+// Reduction is a number that starts as an argument of the Vector. Each iteration multiplies it by Factor,
+// which is 1 unless Op is Add, and joins a node to it. Floats and doubles have only Min and Max, and a Guard
+// keeps every NaN from them.
 type Reduction struct {
 	Op     Op
 	Start  int
@@ -58,8 +63,11 @@ type Reduction struct {
 	Of     *Node
 }
 
-// Identity returns the integer with which a reduction's operation changes nothing.
+// Identity returns the bits of the number with which a reduction's operation changes nothing.
 func (op Op) Identity(kind Kind) int64 {
+	if kind.Floating() {
+		return floatBits(kind, math.Inf(map[Op]int{Min: 1, Max: -1}[op]))
+	}
 	whole := MemTypeOf(byte(kind)).Range()
 	return map[Op]int64{Mul: 1, And: -1, Min: whole.High, Max: whole.Low}[op]
 }

@@ -25,20 +25,27 @@ type share struct {
 // reduce adds the reduction that a Phi is. The kernel cannot use the Phi in any other way, since it has no node.
 func (b *builder) reduce(phi *ssa.Value) {
 	r := reducer{builder: b, phi: phi, depends: map[*ssa.Value]bool{phi: true}, shares: map[*ssa.Value]share{}}
+	used := false
 	for _, block := range b.Loop.Blocks {
 		block.Each(func(v *ssa.Value) {
+			used = used || slices.Contains(v.Args, phi)
 			if v.Op != ssa.Phi || block != b.Loop.Header {
 				r.depends[v] = slices.ContainsFunc(v.Args, func(arg *ssa.Value) bool { return r.depends[arg] })
 			}
 		})
 	}
 	next := phi.Args[1]
-	if phi.Kind != ssa.Int && phi.Kind != ssa.Long || !r.depends[next] {
-		b.refuse()
+	if !used { // only what follows the loop needs it
+		b.leavesLast = true
 		return
 	}
+	if truncates(phi) {
+		next = next.Args[0]
+	}
 	r.op = r.operatorOf(b.choiceOf(next))
-	if !slices.Contains([]ssa.Op{ssa.Add, ssa.Mul, ssa.And, ssa.Or, ssa.Xor, ssa.Min, ssa.Max}, r.op) {
+	associates := (r.op == ssa.Min || r.op == ssa.Max) && !truncates(phi) ||
+		!phi.Kind.Floating() && slices.Contains([]ssa.Op{ssa.Add, ssa.Mul, ssa.And, ssa.Or, ssa.Xor}, r.op)
+	if !associates || !r.depends[next] || phi.Kind == ssa.Ref {
 		b.refuse()
 		return
 	}
@@ -46,9 +53,27 @@ func (b *builder) reduce(phi *ssa.Value) {
 	if s.factor != 1 && r.op != ssa.Add {
 		b.refuse()
 	}
+	if phi.Kind.Floating() { // which of two NaNs comes out depends on their order
+		either := []*ssa.Node{s.rest, b.node(phi.Args[0])}
+		anyNaN := b.shared(ssa.Node{Op: ssa.Test, Kind: integerLike(phi.Kind), Cond: ssa.Unordered, Args: either})
+		b.leave(b.Loop.Header, anyNaN)
+	}
 	reduction := ssa.Reduction{Op: r.op, Start: b.argument(phi.Args[0]), Factor: s.factor, Of: s.rest}
 	b.kernel.Reductions = append(b.kernel.Reductions, reduction)
 	b.reduced = append(b.reduced, phi)
+}
+
+// truncates reports whether each iteration ends by cutting a Phi down to low bits, as its first value is.
+// That can be done once instead, since no upper bit changes a lower one.
+func truncates(phi *ssa.Value) bool {
+	switch start, next := phi.Args[0].Range(), phi.Args[1]; next.Op {
+	case ssa.Narrow:
+		return start.Within(next.MemType.Range())
+	case ssa.And:
+		mask := next.Args[1]
+		return mask.IsConst() && mask.K > 0 && mask.K&(mask.K+1) == 0 && start.Within(ssa.Range{High: mask.K})
+	}
+	return false
 }
 
 // operatorOf returns the last operation that is done to the Phi, or Nop.

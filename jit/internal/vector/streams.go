@@ -15,8 +15,10 @@ type memory struct {
 	// lastStore is in the iterations of storePaths, and loads have followed it in those of loadPaths.
 	lastStore             *ssa.Node
 	storePaths, loadPaths pathSet
-	// fixed are the elements that each iteration reads, and apart the pairs of arrays that must not be the same.
-	fixed []elements
+	// cells are the accesses whose place is the same in each iteration. Such a load is done once, before the
+	// Vector, and such a store is left to the last iteration.
+	cells []*ssa.Value
+	// apart has the pairs of arrays that must not be the same.
 	apart [][2]*ssa.Value
 }
 
@@ -36,11 +38,7 @@ type stream struct {
 }
 
 func elementsOf(access *ssa.Value) elements {
-	content := access
-	if access.Op == ssa.Store {
-		content = access.Args[len(access.Args)-1]
-	}
-	return elements{access.Args[0].Base(), content.Kind, access.MemType.Size()}
+	return elements{access.Args[0].Base(), access.Content().Kind, access.MemType.Size()}
 }
 
 // mayShare reports whether two accesses may be of one array. That of a string's bytes is also read as chars.
@@ -91,12 +89,16 @@ func (b *builder) noteLoad(v *ssa.Value) {
 	b.memory.loadPaths |= b.paths[v.Block]
 }
 
+func (b *builder) loadPending() {
+	for _, load := range b.memory.pending {
+		b.node(load)
+	}
+	b.memory.pending = nil
+}
+
 func (b *builder) load(v *ssa.Value) *ssa.Node {
 	if b.InvariantArgs(v) && b.Invariant(v.Dep) {
-		// No store to a field is let through, so only an element can change.
-		if v.Field == nil && len(v.Args) > 0 {
-			b.memory.fixed = append(b.memory.fixed, elementsOf(v))
-		}
+		b.memory.cells = append(b.memory.cells, v)
 		return b.node(b.setup.Add(b.F.Copy(v)))
 	}
 	n, ok := b.placeOf(v)
@@ -108,15 +110,18 @@ func (b *builder) load(v *ssa.Value) *ssa.Node {
 
 func (b *builder) store(v *ssa.Value) {
 	m := &b.memory
-	content := v.Args[len(v.Args)-1]
+	varies := func(arg *ssa.Value) bool { return !b.Invariant(arg) }
+	if b.always(b.paths[v.Block]) && !slices.ContainsFunc(v.Args[:len(v.Args)-1], varies) {
+		m.cells = append(m.cells, v)
+		b.leavesLast = true
+		return
+	}
+	content := v.Content()
 	if content.Op == ssa.Narrow && content.MemType.Size() >= v.MemType.Size() {
 		content = content.Args[0]
 	}
 	value := b.node(content)
-	for _, load := range m.pending {
-		b.node(load)
-	}
-	m.pending = m.pending[:0]
+	b.loadPending()
 	n, ok := b.placeOf(v)
 	if !ok {
 		b.refuse()
@@ -148,6 +153,28 @@ func (b *builder) joinStores(n, earlier *ssa.Node, inAll bool) {
 	}
 }
 
+// separateCells makes sure that nothing else writes a cell that is read, nor touches one that is written.
+func (b *builder) separateCells() {
+	for _, cell := range b.memory.cells {
+		isElement := cell.Field == nil && len(cell.Args) > 0
+		for _, other := range b.memory.cells {
+			switch {
+			case cell.Op != ssa.Store || other.Op != ssa.Load || cell.Field != other.Field:
+			case !isElement || len(other.Args) == 0:
+				b.refuse()
+			case b.mayShare(elementsOf(cell), elementsOf(other)):
+				b.keepApart(cell.Args[0].Base(), other.Args[0].Base())
+			}
+		}
+		for _, n := range b.kernel.Nodes {
+			conflicts := n.Op == ssa.Store || n.Op == ssa.Load && cell.Op == ssa.Store
+			if isElement && conflicts && b.mayShare(elementsOf(cell), b.streamOf(n).elements) {
+				b.keepApart(cell.Args[0].Base(), b.streamOf(n).array)
+			}
+		}
+	}
+}
+
 func (b *builder) streamOf(n *ssa.Node) stream {
 	return b.memory.streams[slices.IndexFunc(b.memory.streams, func(s stream) bool { return s.argument == n.Argument })]
 }
@@ -160,11 +187,6 @@ func (b *builder) hazards(k *ssa.Kernel) (list []ssa.Hazard, ok bool) {
 	})
 	for i, later := range accesses {
 		s := b.streamOf(later)
-		for _, fixed := range b.memory.fixed {
-			if later.Op == ssa.Store && b.mayShare(fixed, s.elements) {
-				b.keepApart(fixed.array, s.array)
-			}
-		}
 		for _, first := range accesses[:i] {
 			other := b.streamOf(first)
 			h := hazardOf(k, first, later)

@@ -6,7 +6,7 @@
 // become streams, whose overlaps are tested at run time (streams.go), and a Phi that gathers integers becomes a
 // reduction (reductions.go). Ints then get the narrowest lanes that give the same results (narrow.go).
 //
-// No operation is reordered, except within a reduction of integers, so floats and doubles keep their bits.
+// No operation is reordered, except within a reduction whose order cannot matter, so floats keep their bits.
 package vector
 
 import (
@@ -36,6 +36,8 @@ type builder struct {
 	nodes   map[*ssa.Value]*ssa.Node
 	memory  memory
 	reduced []*ssa.Value // the Phi of each reduction
+	// leavesLast says that the loop must do the last iteration, which makes up for what the kernel skips.
+	leavesLast bool
 	// bounded lists the values that have been lent a KnownRange.
 	bounded []*ssa.Value
 	refused bool
@@ -94,8 +96,12 @@ func (b *builder) translate() {
 			b.reduce(phi)
 		}
 	}
+	if b.leavesLast { // what only the last iteration needs must not read a cell either
+		b.loadPending()
+	}
+	b.separateCells()
 	b.removeDeadNodes()
-	b.refused = b.refused || len(b.kernel.Nodes) == 0
+	b.refused = b.refused || len(b.kernel.Nodes) == 0 || b.leavesLast && leavesEarly(b.kernel)
 }
 
 func (b *builder) block(block *ssa.Block) {
@@ -159,10 +165,14 @@ func (b *builder) passAsFloats() {
 	}
 }
 
+func leavesEarly(k *ssa.Kernel) bool {
+	return slices.ContainsFunc(k.Nodes, func(n *ssa.Node) bool { return n.Op == ssa.Guard })
+}
+
 // fewest returns the iterations below which a kernel is not worth starting.
 func fewest(k *ssa.Kernel) int {
 	const some, many = 8, 16
-	if len(k.Reductions) > 0 || slices.ContainsFunc(k.Nodes, func(n *ssa.Node) bool { return n.Op == ssa.Guard }) {
+	if len(k.Reductions) > 0 || leavesEarly(k) {
 		return many
 	}
 	return some
@@ -181,6 +191,9 @@ func (b *builder) pays(k *ssa.Kernel) bool {
 func (b *builder) insert(k *ssa.Kernel) {
 	const usually = 0.9
 	trips := b.Trips()
+	if b.leavesLast {
+		trips = b.Plus(trips, -1)
+	}
 	for _, pair := range b.memory.apart {
 		trips = b.Choose(loops.Is(pair[0], ssa.Eq, pair[1]), b.Long(0), trips)
 	}
@@ -203,8 +216,15 @@ func (b *builder) insert(k *ssa.Kernel) {
 		after[phi].K = int64(i)
 	}
 	for _, phi := range b.Loop.Header.Phis {
-		if step, steps := b.Step(phi); steps {
+		switch step, steps := b.Step(phi); {
+		case steps:
 			after[phi] = at.Compute(ssa.Add, phi.Args[0], at.Compute(ssa.Mul, at.Converted(phi.Kind, done), step))
+		case after[phi] == nil:
+			continue
+		case truncates(phi):
+			cut := b.F.Copy(phi.Args[1])
+			cut.Args[0] = after[phi]
+			after[phi] = at.Add(cut)
 		}
 		phi.Args[0] = join.Block.AddPhi(b.F.NewValue(ssa.Phi, phi.Kind, phi.Args[0], after[phi]))
 	}

@@ -32,6 +32,8 @@ func floating(s *selector, v *ssa.Value) {
 		callLeaf(s, v, int64(abi.MathCall)|v.K<<abi.MathShift)
 	case ssa.Neg, ssa.Abs:
 		changeSign(s, v)
+	case ssa.Min, ssa.Max:
+		extremeFloat(s, v)
 	case ssa.Sqrt:
 		r := s.overwriting(a)
 		s.single(x.SQRTSD, r, r)
@@ -61,6 +63,34 @@ func arithmetic(s *selector, v *ssa.Value) {
 	}
 	a, b, r := s.register(v.Args[0]), s.source(v.Args[1]), s.result(lir.Shared)
 	s.emit(func() { e.Do3(floatOps[v.Op][v.Kind.Slots()+1], e.at(b), e.at(a), e.at(r)) })
+}
+
+// extremeFloat takes the processor's answer both ways round, since that is the second operand of two zeros.
+// The result is the first NaN, if there is one.
+func extremeFloat(s *selector, v *ssa.Value) {
+	e := s.asm
+	pick, join := masm.Sized(v.Kind, x.MAXSS, x.MAXSD), x.ANDPS
+	if v.Op == ssa.Min {
+		pick, join = masm.Sized(v.Kind, x.MINSS, x.MINSD), x.ORPS
+	}
+	order := masm.Sized(v.Kind, x.UCOMISS, x.UCOMISD)
+	result, second := s.overwriting(v.Args[0]), s.register(v.Args[1])
+	s.emit(func() {
+		r, b := e.at(result), e.at(second)
+		unordered, done := e.NewLabel(), e.NewLabel()
+		e.Do(order, b, r)
+		e.Jump(x.JPS, unordered)
+		e.Do(x.MOVAPS, b, x.X1)
+		e.Do(pick, r, x.X1)
+		e.Do(pick, b, r)
+		e.Do(join, x.X1, r)
+		e.Bind(done)
+		e.SlowPath(unordered, func() {
+			e.Do(order, r, r)
+			e.Jump(x.JPS, done)
+			e.Do(x.MOVAPS, b, r)
+		})
+	})
 }
 
 func changeSign(s *selector, v *ssa.Value) {
