@@ -2,10 +2,12 @@ package jit_test
 
 import (
 	"encoding/binary"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/tosvm/tosvm/internal/loading/loaders"
 	"github.com/tosvm/tosvm/internal/memory/alloc"
@@ -34,12 +36,14 @@ func (f family) maker(row intrinsic.Row) (makeCase func() []java.Value, alone bo
 		return f.search, false
 	case intrinsic.FindString:
 		return f.find, false
-	case intrinsic.Inflate, intrinsic.Compress, intrinsic.Encode:
+	case intrinsic.Inflate, intrinsic.Compress, intrinsic.Encode, intrinsic.DecodeASCII:
 		return f.recoding, false
 	}
 	makeCase = map[intrinsic.ID]func() []java.Value{
 		intrinsic.CopyMemory: f.memory, intrinsic.CopySwapped: f.memory, intrinsic.SetMemory: f.memory,
 		intrinsic.SortRange: f.unsorted, intrinsic.Mismatch: f.mismatch,
+		intrinsic.DecodeUTF8: f.utf8, intrinsic.Latin1ToUTF8: f.unicode, intrinsic.UTF16ToUTF8: f.unicode,
+		intrinsic.DecimalSize: f.decimal, intrinsic.WriteDecimal: f.decimal,
 		intrinsic.EncodeBase64: f.base64, intrinsic.DecodeBase64: f.base64,
 		intrinsic.CRC32: f.checksum, intrinsic.CRC32C: f.checksum, intrinsic.Adler32: f.checksum,
 		intrinsic.EncryptBlock: f.aesBlock, intrinsic.DecryptBlock: f.aesBlock,
@@ -197,12 +201,68 @@ func (f family) find() []java.Value {
 }
 
 func (f family) recoding() []java.Value {
-	inflates := f.method.Name == "inflate"
+	inflates := f.method.Name == "inflate" || f.method.Name == "decodeASCII"
 	chars := f.letters()
 	from, count := f.stretch(len(chars))
 	to := f.IntN(5)
 	target := f.text(f.parameter(2), inflates, slices.Repeat([]uint16{0x5555}, to+count+f.IntN(3)))
 	return []java.Value{f.text(f.parameter(0), !inflates, chars), integer(from), target, integer(to), integer(count)}
+}
+
+// runes returns text that is mostly ASCII or mostly not, with the first and last code points of each length.
+func (f family) runes() []rune {
+	runes := make([]rune, pick(f, f.IntN(20), f.IntN(150)))
+	rarity := pick(f, 1, 3, 40, 1000)
+	for i := range runes {
+		runes[i] = f.Int32N(0x80)
+		if f.IntN(rarity) == 0 {
+			runes[i] = pick(f, 0x80, 0xff, 0x100, 0x7ff, 0x800, 0x8041, 0xd7ff, 0xe000, 0xffff, 0x10000, 0x10ffff,
+				f.Int32N(0x800), f.Int32N(0xd800), 0x10000+f.Int32N(1<<20))
+		}
+	}
+	return runes
+}
+
+func (f family) utf8() []java.Value {
+	bytes := []byte(string(f.runes()))
+	replaces := f.IntN(2)
+	if replaces == 1 {
+		bytes = slices.Insert(bytes, f.IntN(len(bytes)+1), []byte(pick(f, "\x80", "\xc1\xbf", "\xc3", "\xe0\x9f\xbf",
+			"\xe2\x82", "\xed\xa0\x80", "\xf0\x8f\xbf\xbf", "\xf4\x90\x80\x80", "\xf8\x88\x80\x80\x80"))...)
+	}
+	from, to := f.IntN(3), f.IntN(3)
+	source := f.array("[B", from+len(bytes)+1, func(i int) int64 {
+		if i < from || i >= from+len(bytes) {
+			return 0x80
+		}
+		return int64(bytes[i-from])
+	})
+	chars := f.random("[B", 2*(to+len(bytes)))
+	return []java.Value{source, integer(from), integer(from + len(bytes)), chars, integer(to), integer(replaces)}
+}
+
+func (f family) unicode() []java.Value {
+	chars := utf16.Encode(f.runes())
+	if f.IntN(4) == 0 {
+		chars = slices.Insert(chars, pick(f, len(chars), f.IntN(len(chars)+1)), pick[uint16](f, 0xd800, 0xdbff, 0xdc00))
+	}
+	if f.parameter(0) == "[B" {
+		return []java.Value{f.text("[B", true, chars), integer(f.IntN(2))}
+	}
+	coder := pick(f, 0, 0, 0, 1)
+	return []java.Value{integer(coder), f.text("[B", coder == 1, chars), integer(f.IntN(2))}
+}
+
+// decimal has numbers around the powers of ten and of two. Later releases trust that there is room for them.
+func (f family) decimal() []java.Value {
+	power := int64(math.Pow10(f.IntN(19)))
+	n := pick(f, power, power-1, int64(1)<<f.IntN(64), f.Int64()>>f.IntN(64), pick(f, edgeLongs...))
+	value := number(f.parameter(0)[0], n*pick[int64](f, 1, -1))
+	end := 20
+	if f.t.VM.JDK.Feature <= 21 {
+		end = pick(f, 20, 20, f.IntN(23)-1)
+	}
+	return []java.Value{value, integer(end), f.random("[B", 20+f.IntN(2))}[:len(parameters(f.method))]
 }
 
 // outsideWords is the size of the memory outside the heap, in a case that needs some.

@@ -81,6 +81,10 @@ var onlyIn = map[string][2]int{
 	"java/lang/Integer.expand(II)I":                {21, math.MaxInt},
 	"java/lang/Long.compress(JJ)J":                 {21, math.MaxInt},
 	"java/lang/Long.expand(JJ)J":                   {21, math.MaxInt},
+	"java/lang/Integer.stringSize(I)I":             {17, 21},
+	"java/lang/Integer.getChars(II[B)I":            {17, 21},
+	"java/lang/Long.stringSize(J)I":                {17, 21},
+	"java/lang/Long.getChars(JI[B)I":               {17, 21},
 	"java/lang/StringUTF16.equals([B[B)Z":          {17, 21},
 }
 
@@ -98,6 +102,9 @@ type intrinsicTester struct {
 
 func (t *intrinsicTester) check(row intrinsic.Row) error {
 	if row.Instruction == bytecode.Nop && !t.optimizes || row.Instruction != bytecode.Nop && testing.Short() {
+		return nil
+	}
+	if row.Class == "jdk/internal/util/DecimalDigits" && t.feature() < 25 { // the whole class is new
 		return nil
 	}
 	defer t.thread.Release(t.thread.Mark())

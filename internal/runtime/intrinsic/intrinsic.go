@@ -78,6 +78,12 @@ const (
 	IndexOfChar
 	FindString
 	Encode
+	DecodeASCII
+	DecodeUTF8
+	Latin1ToUTF8
+	UTF16ToUTF8
+	DecimalSize
+	WriteDecimal
 	CharsToBytes
 	BytesToChars
 	Inflate

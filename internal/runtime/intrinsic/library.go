@@ -35,6 +35,21 @@ func (t *table) strings() {
 	t.optimized("implEncodeISOArray", "([BI[BII)I", Encode)
 	t.optimized("implEncodeAsciiArray", "([CI[BII)I", Encode)
 
+	t.class = "java/lang/String"
+	t.optimized("decodeASCII", "([BI[CII)I", DecodeASCII)
+	t.optimized("decodeUTF8_UTF16", "([BII[BIZ)I", DecodeUTF8)
+	t.optimized("encodeUTF8", "(B[BZ)[B", Latin1ToUTF8)
+	t.optimized("encodeUTF8_UTF16", "([BZ)[B", UTF16ToUTF8)
+
+	for _, of := range []struct{ class, number, writes string }{
+		{"java/lang/Integer", "I", "getChars"}, {"jdk/internal/util/DecimalDigits", "I", "uncheckedGetCharsLatin1"},
+		{"java/lang/Long", "J", "getChars"}, {"jdk/internal/util/DecimalDigits", "J", "uncheckedGetCharsLatin1"},
+	} {
+		t.class = of.class
+		t.optimized("stringSize", "("+of.number+")I", DecimalSize)
+		t.optimized(of.writes, "("+of.number+"I[B)I", WriteDecimal)
+	}
+
 	t.class = "sun/nio/cs/ISO_8859_1$Encoder"
 	t.optimized("implEncodeISOArray", "([CI[BII)I", Encode)
 }

@@ -29,10 +29,6 @@ func (s shortcut) factor(array, length, result *ssa.Value) {
 	s.require(array, ssa.Ne, result)
 }
 
-func (s shortcut) start(array *ssa.Value) *ssa.Value {
-	return s.addressOf(array, s.b.f.Int(0), ssa.Int32)
-}
-
 func multiplyInts(s shortcut) bool {
 	if !routines.Multiply.Available() {
 		return false

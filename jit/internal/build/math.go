@@ -10,10 +10,11 @@ import (
 	"github.com/tosvm/tosvm/jit/internal/ssa"
 )
 
-// These are the intrinsics for StrictMath's functions, which Math's call, and for other arithmetic that needs a routine.
+// These are the intrinsics for StrictMath's functions, which Math's call, and for other arithmetic by routines.
 
 var formulas = map[string]routines.ID{
-	"exp": routines.Exp, "expm1": routines.Expm1, "sinh": routines.Sinh, "cosh": routines.Cosh, "tanh": routines.Tanh,
+	"exp": routines.Exp, "expm1": routines.Expm1,
+	"sinh": routines.Sinh, "cosh": routines.Cosh, "tanh": routines.Tanh,
 	"log": routines.Log, "log10": routines.Log10, "log1p": routines.Log1p, "pow": routines.Pow,
 	"sin": routines.Sin, "cos": routines.Cos, "tan": routines.Tan,
 	"asin": routines.Asin, "acos": routines.Acos, "atan": routines.Atan, "atan2": routines.Atan2,

@@ -43,6 +43,9 @@ var shortcuts = [intrinsic.Count]func(shortcut) bool{
 	intrinsic.ShiftIntsLeft:    shiftIntsLeft,
 	intrinsic.ShiftIntsRight:   shiftIntsRight,
 	intrinsic.SortRange:        sortRange,
+	intrinsic.DecodeUTF8:       decodeUTF8,
+	intrinsic.Latin1ToUTF8:     latin1ToUTF8,
+	intrinsic.UTF16ToUTF8:      utf16ToUTF8,
 
 	// These are expansions too.
 	intrinsic.CRC32C:      guarded(crc32c),
@@ -53,6 +56,7 @@ var shortcuts = [intrinsic.Count]func(shortcut) bool{
 	intrinsic.Inflate:     guarded(inflate),
 	intrinsic.Encode:      guarded(encode),
 
+	intrinsic.DecodeASCII:    guarded(decodeASCII),
 	intrinsic.HasNegatives:   guarded(hasNegatives),
 	intrinsic.CountPositives: guarded(countPositives),
 }
@@ -149,6 +153,11 @@ func (s shortcut) elements(array, from, count *ssa.Value, memType ssa.MemType) *
 // first is elements for a known number at the start.
 func (s shortcut) first(array *ssa.Value, count int64, memType ssa.MemType) *ssa.Value {
 	return s.elements(array, s.b.f.Int(0), s.b.f.Int(count), memType)
+}
+
+// start returns the address of an array's first element.
+func (s shortcut) start(array *ssa.Value) *ssa.Value {
+	return s.addressOf(array, s.b.f.Int(0), ssa.Int8)
 }
 
 // requireOutside requires that an address is not among some bytes from another on.

@@ -64,6 +64,14 @@ const (
 	Inflate  // bytes, chars, count
 	Compress // chars, bytes, count, the greatest char; gives how many came before a greater one
 
+	// These take a source, a target with room for the worst, and the source's length.
+	DecodeUTF8   // gives the bytes read in the upper half of a long, and the chars written in the lower
+	Latin1ToUTF8 // gives the size written
+	UTF16ToUTF8  // the same, or [GaveUp]
+
+	DecimalSize  // a long; gives its characters
+	WriteDecimal // a long, the end of the bytes for it
+
 	EncodeBase64 // source, target, a size that 3 divides, 1 for the alphabet of URLs
 	DecodeBase64 // source, target, size, 1 for URLs, the target's size; gives the size written, or [GaveUp]
 
@@ -191,6 +199,11 @@ var descriptors = sync.OnceValue(func() *[count]Descriptor {
 
 		Inflate:      light.of(emitInflate, 0),
 		Compress:     medium.of(emitCompress, 0),
+		DecodeUTF8:   medium.of(emitDecodeUTF8, 0),
+		Latin1ToUTF8: medium.of(encodeUTF8(1), 0),
+		UTF16ToUTF8:  medium.of(encodeUTF8(2), 0),
+		DecimalSize:  convention{3, 2}.of(emitDecimalSize, 0).pure(),
+		WriteDecimal: light.of(emitWriteDecimal, 0),
 		EncodeBase64: heavy.of(emitEncodeBase64, avx),
 		DecodeBase64: heavy.of(emitDecodeBase64, avx),
 
