@@ -192,6 +192,11 @@ func (f family) find() []java.Value {
 	if len(pattern) == 0 || f.IntN(4) == 0 {
 		pattern = slices.Insert(pattern, f.IntN(len(pattern)+1), 'b')
 	}
+	if f.IntN(100) == 0 { // so many places almost fit that the routine gives up
+		pattern = slices.Repeat([]uint16{'a'}, 1500)
+		pattern[len(pattern)-2] = 'b'
+		chars = append(slices.Repeat([]uint16{'a'}, 3000), pattern...)
+	}
 	text, sought := f.text("[B", first, chars), f.text("[B", second, pattern)
 	if len(parameters(f.method)) == 2 {
 		return []java.Value{text, sought}
