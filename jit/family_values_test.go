@@ -276,7 +276,7 @@ const outsideWords = 256
 // outsideAddress returns that of memory outside the heap.
 func (f family) outsideAddress() int64 {
 	if f.outside == nil {
-		f.edgeValues.outside = make([]int64, outsideWords)
+		f.outside = make([]int64, outsideWords)
 	}
 	return int64(amd64.AddressOf(&f.outside[0]))
 }

@@ -183,12 +183,12 @@ func (a *assembler) emitPassage(p *passage, held holdings) {
 }
 
 // formula describes a pure routine of one double or two, which needs some of the SSE registers.
-func formula(of func(first, second *term) *term, registers int, needs features) Descriptor {
+func formula(of func(first, second *term) *term, registers int) Descriptor {
 	d := convention{sse: registers}.of(func(a *assembler) {
 		first, second := &term{kind: parameterTerm}, &term{kind: parameterTerm}
 		a.constantsIn(x.AX)
 		a.emitPassage(plan(of(first, second), map[*term]bool{}), holdings{2: first, 3: second})
-	}, avx|needs)
+	}, avx|fma)
 	d.Arguments = []x.Operand{x.X2, x.X3}
 	d.Result = x.X0
 	return d.pure()

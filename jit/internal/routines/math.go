@@ -17,8 +17,8 @@ package routines
 
 import "math"
 
-// These are package strictmath's exponentials and logarithms for their common arguments, operation for operation.
-// Where a branch would be hard to predict, both ways are computed.
+// These are package strictmath's exponentials and logarithms for their common arguments, rounding for rounding.
+// Where a branch would be hard to predict, both ways are computed. Only a product that is exact is fused.
 
 // uncommon is the result for any other argument.
 func uncommon() *term { return number(math.NaN()) }
@@ -41,13 +41,10 @@ func (t *term) head() *term { return t.and(upper(math.MaxUint32)) }
 func (t *term) binade() *term { return t.and(upper(0x7ff00000)) }
 
 // asInteger has a small whole number in its lowest bits.
-func (t *term) asInteger() *term { return t.plus(0x1.8p52) }
+func (t *term) asInteger() *term { return t.plus(integerBase) }
 
 // scaled multiplies by 2^k, where the result is known to be normal.
 func (t *term) scaled(k *term) *term { return t.addBits(k.asInteger().shiftLeft(52)) }
-
-// nearest rounds halves away from zero. The sign is that of another term, which is ready sooner.
-func (t *term) nearest(signed *term) *term { return t.add(signed.sign().or(number(0.5))).truncated() }
 
 // horner evaluates c[0] + t*(c[1] + t*(...)), and series t times that.
 func (t *term) horner(c ...float64) *term {
@@ -63,6 +60,9 @@ const (
 	ln2Hi, ln2Lo = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 	// pastHalfLn2 is the upper half from which an exponential's argument is reduced.
 	pastHalfLn2 = 0x3fd62e43
+	// integerBase leaves no bits for a fraction in a sum with it.
+	integerBase = 0x1.8p52
+	almostHalf  = 0.499999
 )
 
 func expKernel(r *term) *term {
@@ -70,19 +70,24 @@ func expKernel(r *term) *term {
 		-1.65339022054652515390e-06, 4.13813679705723846039e-08))
 }
 
-// exponential is for an x whose result is normal.
-func exponential(x *term) *term {
-	k := x.times(math.Log2E).nearest(x).and(x.abs().atLeast(upper(pastHalfLn2)))
-	hi, lo := x.sub(k.times(ln2Hi)), k.times(ln2Lo)
+// withExp goes on from an e^x that is normal. It finds the multiple of ln 2 sooner than fdlibm does,
+// which may only round another way where the rest is about a half.
+func withExp(x *term, then func(*term) *term) *term {
+	integer := number(integerBase).subProduct(x, number(-math.Log2E))
+	k := integer.plus(-integerBase)
+	hi, lo := x.subProduct(k, number(ln2Hi)), k.times(ln2Lo)
 	r := hi.sub(lo)
 	c := expKernel(r)
-	return number(1).sub(lo.sub(r.mul(c).div(number(2).sub(c))).sub(hi)).scaled(k)
+	power := number(1).sub(lo.sub(r.mul(c).div(number(2).sub(c))).sub(hi)).addBits(integer.shiftLeft(52))
+	return onlyIf(r.abs().below(almostHalf*math.Ln2), then(power))
 }
+
+func itself(t *term) *term { return t }
 
 func exp(x, _ *term) *term {
 	size := x.abs()
 	extreme := size.below(1).branch(x.plus(1), onlyIf(x.below(-746), number(0)))
-	return size.below(708).and(size.atLeast(number(0x1p-28))).branch(exponential(x), extreme)
+	return size.below(708).and(size.atLeast(number(0x1p-28))).branch(withExp(x, itself), extreme)
 }
 
 // withExpm1 goes on from e^x - 1.
@@ -99,7 +104,7 @@ func withExpm1(x *term, then func(*term) *term) *term {
 	small := then(x.sub(x.mul(e).sub(halfSquare)))
 
 	one := number(1)
-	k := x.times(math.Log2E).nearest(x)
+	k := x.times(math.Log2E).add(x.sign().or(number(0.5))).truncated()
 	hi, lo := x.sub(k.times(ln2Hi)), k.times(ln2Lo)
 	r := hi.sub(lo)
 	lost := hi.sub(r).sub(lo)
@@ -117,7 +122,7 @@ func withExpm1(x *term, then func(*term) *term) *term {
 	return size.less(upper(pastHalfLn2)).branch(small, large)
 }
 
-func expm1(x, _ *term) *term { return withExpm1(x, func(t *term) *term { return t }) }
+func expm1(x, _ *term) *term { return withExpm1(x, itself) }
 
 func sinh(x, _ *term) *term {
 	size := x.abs()
@@ -130,10 +135,9 @@ func sinh(x, _ *term) *term {
 
 func cosh(x, _ *term) *term {
 	size := x.abs()
-	e := exponential(size)
 	return size.less(upper(pastHalfLn2)).branch(
 		withExpm1(size, func(t *term) *term { return t.mul(t).div(t.plus(1).times(2)).plus(1) }),
-		onlyIf(size.below(22), e.times(0.5).add(number(0.5).div(e))))
+		onlyIf(size.below(22), withExp(size, func(e *term) *term { return e.times(0.5).add(number(0.5).div(e)) })))
 }
 
 func tanh(x, _ *term) *term {
@@ -166,7 +170,7 @@ func withLog(x *term, then func(*term) *term) *term {
 	m, k := x.split(0x6a09c)
 	f := m.plus(-1)
 	hi, lo := k.times(ln2Hi), k.times(ln2Lo)
-	s := f.div(f.plus(2))
+	s := f.div(m.plus(1))
 	z := s.mul(s)
 	w := z.mul(z)
 	c := logSeries
@@ -179,7 +183,7 @@ func withLog(x *term, then func(*term) *term) *term {
 	return far.branch(then(hi.sub(rest.sub(f))), then(hi.sub(nearOne.sub(f))))
 }
 
-func log(x, _ *term) *term { return onlyIf(x.isNormal(), withLog(x, func(t *term) *term { return t })) }
+func log(x, _ *term) *term { return onlyIf(x.isNormal(), withLog(x, itself)) }
 
 func log10(x, _ *term) *term {
 	const twoHi, twoLo = 3.01029995663611771306e-01, 3.69423907715893078616e-13
@@ -240,23 +244,22 @@ func log2InParts(x *term) (hi, lo *term) {
 	zHi := productHi.times(unitHi)
 	zLo := productHi.times(unitLo).add(productLo.times(unit)).add(centreLo)
 	hi = zHi.add(zLo).add(centreHi).add(n).head()
-	return hi, zLo.sub(hi.sub(n).sub(centreHi).sub(zHi))
+	return hi, zLo.sub(hi.sub(n.add(centreHi)).sub(zHi))
 }
 
-// withExp2 goes on from 2^(hi+lo).
+// withExp2 goes on from 2^(hi+lo). It rounds hi, which is ready sooner than the sum and mostly rounds as that does.
 func withExp2(hi, lo *term, then func(*term) *term) *term {
 	const ln2Head, ln2Rest = 6.93147182464599609375e-01, -1.90465429995776804525e-09
-	sum := lo.add(hi)
-	size := sum.abs()
-	n := sum.nearest(sum).and(size.atLeast(upper(0x3fe00001)))
-	hi = hi.sub(n)
+	integer := hi.asInteger()
+	inRange := hi.abs().below(1020)
+	hi = hi.sub(integer.plus(-integerBase))
 	t := lo.add(hi).head()
 	u, v := t.times(ln2Head), lo.sub(t.sub(hi)).times(math.Ln2).add(t.times(ln2Rest))
 	z := u.add(v)
 	lost := v.sub(z.sub(u))
 	c := expKernel(z)
 	power := number(1).sub(z.mul(c).div(c.plus(-2)).sub(lost.add(z.mul(lost))).sub(z))
-	return onlyIf(size.below(1020), then(power.scaled(n)))
+	return onlyIf(inRange.and(t.abs().below(almostHalf)), then(power.addBits(integer.shiftLeft(52))))
 }
 
 func pow(x, y *term) *term {
@@ -266,7 +269,7 @@ func pow(x, y *term) *term {
 	general := func(then func(*term) *term) *term {
 		return withExp2(yHi.mul(hi), y.sub(yHi).mul(hi).add(y.mul(lo)), then)
 	}
-	positive := general(func(t *term) *term { return t })
+	positive := general(itself)
 	negative := general(func(t *term) *term { return t.or(y.asInteger().shiftLeft(63)) })
 	zero := onlyIf(x.is(0).and(x.or(number(1)).is(1)).and(number(0).less(y)), number(0)) // but not for -0
 	negative = size.isNormal().and(y.truncated().equals(y)).branch(negative, zero)

@@ -24,7 +24,7 @@ func reduced(size *term, then func(quadrant, hi, lo *term) *term) *term {
 	const piece1, after1 = 1.57079632673412561417e+00, 6.07710050650619224932e-11
 	const piece2, after2 = 6.07710050630396597660e-11, 2.02226624879595063154e-21
 	n := size.times(2 / math.Pi).plus(0.5).truncated()
-	r, w := size.sub(n.times(piece1)), n.times(after1)
+	r, w := size.subProduct(n, number(piece1)), n.times(after1)
 	hi := r.sub(w)
 
 	// Where many bits cancel, another piece of π/2 is taken off. The first multiples have rules of their own.
