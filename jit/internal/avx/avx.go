@@ -2,7 +2,8 @@
 //
 // [Plan] lowers the kernel to lists of instructions on virtual registers: one for the start, one for a step of each
 // width, and one for the end (lower.go, with integers.go, floats.go, memory.go and reductions.go). It gives those
-// registers numbers (instruction.go), and so knows how many it needs. [Program.Emit] then writes the loops.
+// registers numbers (instruction.go), and so knows how many it needs. [Program.Emit] then writes the loops, before
+// which a long one aligns its stores (align.go).
 //
 // The code changes AX, X0 and X1, the flags, and less than a kibibyte below the machine stack's pointer.
 package avx
@@ -30,6 +31,7 @@ const (
 type Program struct {
 	kernel     *ssa.Kernel
 	start, end code
+	alignment  alignment
 	stages     []stage
 	invariants []invariant
 	constants  []vector
@@ -105,6 +107,7 @@ func (p *Program) lower() (ok bool) {
 		step, _ = p.lowerStep(lanes)
 		p.stages = append(p.stages, stage{step, lanes, 1, false})
 	}
+	p.lowerAlignment()
 	p.resident = min(p.resident, len(p.invariants))
 	p.start = p.lowerStart()
 	p.end = p.lowerEnd()
@@ -142,6 +145,7 @@ func (p *Program) Emit(asm *x.Assembler, args, temporaries []x.Operand, result x
 		asm.Do(x.MOVL, x.Imm(0), x.AX)
 		asm.Jump(x.JLS, end)
 	}
+	e.align(table)
 	e.stages()
 	asm.Bind(end)
 	if p.kernel.Descends {
@@ -162,7 +166,7 @@ func (e emitter) withTable(table []uintptr, c code) {
 }
 
 // stages counts in AX, with the sign of the first argument, the iterations that will be done once the stage's next
-// round is. In the end it holds those that are.
+// round is. At the start and in the end it holds those that are.
 func (e emitter) stages() {
 	sign := 1
 	fits, exceeds := x.JLE, x.JGT
@@ -170,7 +174,6 @@ func (e emitter) stages() {
 		sign = -1
 		fits, exceeds = x.JGE, x.JLT
 	}
-	e.asm.Do(x.XORL, x.AX, x.AX)
 	round := 0
 	for _, s := range e.Program.stages {
 		next := e.asm.NewLabel()

@@ -25,6 +25,8 @@ type lowering struct {
 	values map[*ssa.Node]operand
 	// inverses has the masks of tests that the processor can only make the other way round.
 	inverses map[*ssa.Node]operand
+	// onlyIn has a mask for every store, if not all lanes are to be done.
+	onlyIn   []operand
 	virtuals int
 	failed   bool
 }
@@ -41,9 +43,10 @@ func (l *lowering) finish() code {
 	return l.code
 }
 
-func (p *Program) lowerStep(lanes int) (step code, ok bool) {
-	l := p.newLowering(lanes, true)
-	for i, n := range p.kernel.Nodes {
+func (p *Program) lowerStep(lanes int) (step code, ok bool) { return p.newLowering(lanes, true).step() }
+
+func (l *lowering) step() (step code, ok bool) {
+	for i, n := range l.kernel.Nodes {
 		l.size = n.Size
 		switch {
 		case n.Op == ssa.Const, n.Op == ssa.Param, n.Op == ssa.Load && l.canWait(i):

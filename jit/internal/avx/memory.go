@@ -76,9 +76,16 @@ func (l *lowering) source(n *ssa.Node) operand {
 func (l *lowering) store(n *ssa.Node) {
 	size := n.MemType.Size()
 	content := l.value(n.Args[0])
+	masks := slices.Clone(l.onlyIn)
 	if len(n.Args) > 1 {
+		masks = append(masks, l.value(n.Args[1]))
+	}
+	if len(masks) > 0 {
+		mask := masks[0]
+		if len(masks) > 1 {
+			mask = l.do(x.VPAND, masks[1], mask)
+		}
 		// A masked store is slow on some processors, and often has no lane.
-		mask := l.value(n.Args[1])
 		l.emit(x.VPTEST, mask, mask)
 		l.emit(skipIfZero)
 		l.emit(bySize{2: x.VPMASKMOVD, x.VPMASKMOVQ}.of(size), content, mask, elementOf(n))

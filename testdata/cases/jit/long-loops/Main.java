@@ -103,6 +103,11 @@ public class Main {
                 digest = (digest * 31 + Arrays.hashCode(ints)) * 31 + Arrays.hashCode(bytes);
             }
         }
+        for (int at = 0; at < 20; at++) {
+            int[] ints = numbers(700);
+            add(ints, at, ints, 10, 600 + at);
+            digest = digest * 31 + Arrays.hashCode(ints);
+        }
         for (int length = 16; length < 36; length++) {
             int[] a = numbers(length), b = numbers(length);
             scaleByElement(a, a, 5);

@@ -37,7 +37,7 @@ public abstract class World {
     public static Node[] receivers;
 
     static final int PADDING = 40;
-    static final int[] LENGTHS = {0, 4, 8, 16, 16, 24, 32, 32, 44, 64, 64, 96, 140};
+    static final int[] LENGTHS = {0, 4, 8, 16, 16, 24, 32, 32, 44, 64, 64, 96, 140, 16, 32, 520};
     /** Differs from call to call. */
     static int turn;
 
