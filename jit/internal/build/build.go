@@ -351,7 +351,19 @@ func (b *Builder) merge(paths []path) path {
 				phi.Type.Exact = false
 			}
 		}
+		if phi.Kind == ssa.Int {
+			phi.KnownRange = new(rangeOfAll(phi.Args))
+		}
 		merged.slots[i] = phi
 	}
 	return merged
+}
+
+func rangeOfAll(values []*ssa.Value) ssa.Range {
+	all := values[0].Range()
+	for _, v := range values[1:] {
+		r := v.Range()
+		all = ssa.Range{Low: min(all.Low, r.Low), High: max(all.High, r.High)}
+	}
+	return all
 }

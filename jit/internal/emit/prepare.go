@@ -38,11 +38,28 @@ func prepare(f *ssa.Func) {
 	f.Each(fold)
 	f.Resolve()
 	f.Sort()
+	dropOuterPolls(f)
 	uncompressArrays(f)
 	f.RemoveDeadCode()
 }
 
 func isStackCheck(v *ssa.Value) bool { return v.Op == ssa.Poll && v.State.Phase == ssa.Entering }
+
+func isPoll(v *ssa.Value) bool { return v.Op == ssa.Poll }
+
+// dropOuterPolls takes the poll from a loop each of whose iterations passes that of an inner one.
+func dropOuterPolls(f *ssa.Func) {
+	for _, inner := range f.Loops {
+		outer := inner.Outer
+		if outer == nil || !slices.ContainsFunc(inner.Header.Values, isPoll) {
+			continue
+		}
+		bypasses := func(latch *ssa.Block) bool { return !inner.Header.Dominates(latch) }
+		if !slices.ContainsFunc(outer.Header.Preds[1:], bypasses) {
+			outer.Header.Values = slices.DeleteFunc(outer.Header.Values, isPoll)
+		}
+	}
+}
 
 func isElementAccess(v *ssa.Value) bool {
 	return (v.Op == ssa.Load || v.Op == ssa.Store) && v.Indexed()

@@ -16,6 +16,16 @@ func (a *Assembler) Poll(slow x.Label) {
 	a.Jump(x.JEQ, slow)
 }
 
+// LoopPoll is Poll with one jump, for a frame that is known to fit the stack. It changes AX.
+//
+// The product is above any stack guard but Preempt, unless the limit is 0.
+func (a *Assembler) LoopPoll(slow x.Label) {
+	const aboveAddresses = 1 << 16
+	a.Do3(x.IMUL3Q, x.Imm(aboveAddresses), x.Mem(abi.Thread, vm.ThreadLimit), x.AX)
+	a.Do(x.CMPQ, x.Mem(abi.Goroutine, abi.StackGuard), x.AX)
+	a.Jump(x.JHI, slow)
+}
+
 // Allocate bumps the thread's TLAB, whose words are zeroed, and writes the header. It jumps if there is no room.
 //
 // Length is None for an instance. For an array it is an immediate that is not negative, or a register, in which a

@@ -21,7 +21,15 @@ func simplify(f *ssa.Func, off Set) {
 		gain float64
 	}
 	var path []open
+	var unreachable *ssa.Block
 	for _, b := range f.DominatorOrder() {
+		if b.Index > 0 && len(b.Preds) == 0 && (unreachable == nil || !unreachable.Dominates(b)) {
+			unreachable = b
+		}
+		if unreachable != nil && unreachable.Dominates(b) { // the Phis further on are simpler without it
+			b.Disconnect()
+			continue
+		}
 		for len(path) > 0 && !path[len(path)-1].Dominates(b) {
 			n.facts.forget(path[len(path)-1].facts)
 			path = path[:len(path)-1]

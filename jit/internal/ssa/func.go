@@ -210,6 +210,14 @@ func (b *Block) DropPred(pred *Block) {
 	}
 }
 
+// Disconnect takes away the edges out of a block that cannot be reached.
+func (b *Block) Disconnect() {
+	for _, succ := range b.Succs {
+		succ.DropPred(b)
+	}
+	b.Succs = nil
+}
+
 // KeepOnly makes the block go to one of its successors.
 func (b *Block) KeepOnly(succ *Block) {
 	for _, other := range b.Succs {

@@ -60,7 +60,7 @@ type Value struct {
 	State  *FrameState
 	// Objects describes each Virtual that State leads to.
 	Objects []VirtualObject
-	// KnownRange narrows an int's range, while a pass is where that holds.
+	// KnownRange narrows an int's range: that of a Phi for good, and any while a pass is where that holds.
 	KnownRange *Range
 
 	forward    *Value

@@ -122,7 +122,11 @@ func call(s *selector, v *ssa.Value) {
 		first := frames.Operand(at.Slots)
 		loadMethod()
 		e.beforeCall(v, at)
-		e.Load(adapter.Above(first), x.CX)
+		if adapter == 0 {
+			e.Do(x.MOVL, x.Imm(first), x.CX)
+		} else {
+			e.Load(adapter.Above(first), x.CX)
+		}
 		if callee := v.Args[0].Method; callee != nil {
 			e.callDirectly(callee)
 		} else {

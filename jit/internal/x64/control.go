@@ -1,6 +1,9 @@
 package x64
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tosvm/tosvm/jit/internal/abi"
 	x "github.com/tosvm/tosvm/jit/internal/amd64"
 	"github.com/tosvm/tosvm/jit/internal/masm"
@@ -60,15 +63,39 @@ func branch(s *selector, v *ssa.Value) {
 	})
 }
 
-// fewCases are searched one by one, and a table is at most sparse times as long as its cases.
-const fewCases, sparse = 3, 4
+// fewCases are searched one by one. A table is at most sparse times as long as its cases, or short and for many.
+const fewCases, sparse, shortTable, manyCases = 3, 4, 128, 8
+
+// likelyFirst returns a switch's cases by their frequency, if trying them in turn takes few comparisons. Else nil.
+func likelyFirst(b *ssa.Block) []ssa.Case {
+	const fewComparisons = 3.5
+	keys := make([]float64, len(b.Succs))
+	for _, c := range b.Cases {
+		keys[c.Succ]++
+	}
+	frequency := func(c ssa.Case) float64 { return b.EdgeFrequency(b.Succs[c.Succ]) / keys[c.Succ] }
+	cases := slices.Clone(b.Cases)
+	slices.SortStableFunc(cases, func(x, y ssa.Case) int { return cmp.Compare(frequency(y), frequency(x)) })
+	total := b.EdgeFrequency(b.Succs[0])
+	comparisons := total * float64(len(cases))
+	for i, c := range cases {
+		total += frequency(c)
+		comparisons += frequency(c) * float64(i+1)
+	}
+	if comparisons > fewComparisons*total {
+		return nil
+	}
+	return cases
+}
 
 func switchOn(s *selector, v *ssa.Value) {
 	e := s.asm
 	key := s.register(v.Args[0])
 	cases := v.Block.Cases
 	length := int64(cases[len(cases)-1].Key) - int64(cases[0].Key) + 1
-	tabled := len(cases) > fewCases && length <= sparse*int64(len(cases))
+	likely := likelyFirst(v.Block)
+	dense := length <= sparse*int64(len(cases)) || len(cases) >= manyCases && length <= shortTable
+	tabled := likely == nil && len(cases) > fewCases && dense
 	var base operand
 	if tabled {
 		base = s.temporary(ssa.Long)
@@ -80,11 +107,17 @@ func switchOn(s *selector, v *ssa.Value) {
 		}
 		targets := make([]masm.Case, len(cases))
 		for i, c := range cases {
+			if likely != nil {
+				c = likely[i]
+			}
 			targets[i] = masm.Case{Key: c.Key, Target: labels[c.Succ]}
 		}
-		if tabled {
+		switch {
+		case tabled:
 			e.JumpTable(e.at(key), cases[0].Key, e.tableOf(targets, length, labels[0]), e.at(base), labels[0])
-		} else {
+		case likely != nil:
+			e.Search(e.at(key), targets, len(targets), labels[0])
+		default:
 			e.Search(e.at(key), targets, fewCases, labels[0])
 		}
 	})

@@ -112,9 +112,21 @@ func (e *encoder) edge(succ int) x.Label {
 // worthRotating reports whether a loop's header is short enough to repeat at the back edge, which saves a jump.
 func worthRotating(header *lir.Block) bool {
 	const shortHeader = 5
+	return header.IsHeader() && header.End.Op == ssa.If && isRepeatable(header, shortHeader)
+}
+
+// isRepeatable reports whether a block is short, and has no call, whose safepoint knows of one place alone.
+func isRepeatable(b *lir.Block, instructions int) bool {
 	calls := func(in *lir.Instruction) bool { return in.Source.Op.Calls() }
-	return header.IsHeader() && header.End.Op == ssa.If && len(header.Instructions) <= shortHeader &&
-		!slices.ContainsFunc(header.Instructions, calls)
+	return len(b.Instructions) <= instructions && !slices.ContainsFunc(b.Instructions, calls)
+}
+
+// worthDuplicating reports whether a common jump to a short block that returns or ends an iteration should be
+// a copy of that.
+func worthDuplicating(from, to *lir.Block) bool {
+	const shortTail, commonShare = 4, 0.08
+	ends := to.End.Op == ssa.Return || to.End.Op == ssa.Goto && to.Succs[0].IsHeader() && to.Succs[0].Loop.Has(to.Block)
+	return ends && !to.IsHeader() && from.Frequency >= commonShare*to.Frequency && isRepeatable(to, shortTail)
 }
 
 // goTo ends the current block with the way to a successor.
@@ -124,6 +136,8 @@ func (e *encoder) goTo(succ int) {
 	e.moves(from.Edges[succ])
 	switch {
 	case from.End.Op == ssa.Goto && !from.Cold && worthRotating(to) && to.Loop.Has(from.Block):
+		e.encodeBlock(to)
+	case to != e.next && from.End.Op == ssa.Goto && !from.Cold && worthDuplicating(from, to):
 		e.encodeBlock(to)
 	case to != e.next:
 		e.Jump(x.JMP, e.labels[to.Index])

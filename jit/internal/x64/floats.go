@@ -104,6 +104,13 @@ func changeSign(s *selector, v *ssa.Value) {
 	s.single(op, s.register(s.graph.Const(v.Kind, int64(mask))), r)
 }
 
+// isFloatRoot reports whether a value is a float's root by way of a double, which rounds as if there were none.
+func isFloatRoot(s *selector, v *ssa.Value) bool {
+	root := v.Args[0]
+	return v.Kind == ssa.Float && s.onlyHere(root, ssa.Sqrt) &&
+		s.onlyHere(root.Args[0], ssa.Convert) && root.Args[0].Args[0].Kind == ssa.Float
+}
+
 func convert(s *selector, v *ssa.Value) {
 	e := s.asm
 	from, to := v.Args[0].Kind, v.Kind
@@ -111,6 +118,9 @@ func convert(s *selector, v *ssa.Value) {
 	case !to.Floating():
 		number, r := s.register(v.Args[0]), s.result(lir.Apart)
 		s.emit(func() { e.Truncate(from, to, e.at(number), e.at(r)) })
+	case isFloatRoot(s, v):
+		r := s.overwriting(s.fold(s.fold(v.Args[0]).Args[0]).Args[0])
+		s.single(x.SQRTSS, r, r)
 	case from.Floating():
 		r := s.overwriting(v.Args[0])
 		s.single(masm.Sized(from, x.CVTSS2SD, x.CVTSD2SS), r, r)

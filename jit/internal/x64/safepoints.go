@@ -19,7 +19,11 @@ func stateful(s *selector, v *ssa.Value) {
 	case ssa.Guard:
 		guard(s, v)
 	case ssa.Poll:
-		withSlowCall(s, s.safepoint(), e.Poll)
+		if v.State.Phase == ssa.Entering {
+			withSlowCall(s, s.safepoint(), e.Poll)
+		} else {
+			withSlowCall(s, s.safepoint(), e.LoopPoll)
+		}
 	case ssa.New:
 		allocate(s, v)
 	case ssa.Lock:
