@@ -283,6 +283,7 @@ func (e *Engine) newGraph(m *method, pc int, withoutGC func(func())) *ssa.Func {
 		Method:      m.Method,
 		OSR:         pc != atEntry,
 		Folds:       off.On(passes.Fold),
+		Stressed:    e.options.Optimize.Stress > 0,
 		HasTrapped:  hasTrapped,
 		ThinProfile: 0 <= e.options.Threshold && e.options.Threshold < thinThreshold,
 		KernelSize:  e.emitter.Machine().KernelSize,

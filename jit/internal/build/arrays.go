@@ -144,6 +144,28 @@ func (c libraryCall) firstDifference(x, y, size *ssa.Value) *ssa.Value {
 	return v
 }
 
+const wordSize = 8
+
+// equalWords compares two arrays whose last byte lies in their first or their second word. Objects fill whole words.
+func (c libraryCall) equalWords(x, y, last *ssa.Value) {
+	b := c.b
+	long := func(k int64) *ssa.Value { return b.f.Const(ssa.Long, k) }
+	differing := func(offset, unusedBytes *ssa.Value) *ssa.Value {
+		var words [2]*ssa.Value
+		for i, array := range []*ssa.Value{x, y} {
+			words[i] = b.add(ssa.LoadRaw, ssa.Long, array, b.compute(ssa.Add, ssa.Long, offset, long(heap.ArrayData)))
+			words[i].MemType = ssa.Int64
+			words[i].K = int64(ssa.InObject)
+		}
+		unusedBits := b.compute(ssa.Shl, ssa.Int, b.compute(ssa.Convert, ssa.Int, unusedBytes), b.f.Int(3))
+		return b.compute(ssa.Shl, ssa.Long, b.compute(ssa.Xor, ssa.Long, words[0], words[1]), unusedBits)
+	}
+	inFirst := b.compute(ssa.Min, ssa.Long, last, long(wordSize-1))
+	first := differing(long(0), b.compute(ssa.Xor, ssa.Long, inFirst, long(wordSize-1)))
+	final := differing(b.compute(ssa.And, ssa.Long, last, long(wordSize)), b.compute(ssa.Xor, ssa.Long, last, long(-1)))
+	b.push(b.test(is(b.compute(ssa.Or, ssa.Long, first, final), ssa.Eq, long(0))))
+}
+
 func equalBytes(c libraryCall) bool {
 	b := c.b
 	x, y := c.args[0], c.args[1]
@@ -151,8 +173,12 @@ func equalBytes(c libraryCall) bool {
 	b.ifElse(is(length, ssa.Eq, c.lengthOf(y)), 0.5,
 		func() {
 			size := c.bytesOf(length, c.elementType())
-			at := c.firstDifference(c.addressOf(x, b.f.Int(0), ssa.Int8), c.addressOf(y, b.f.Int(0), ssa.Int8), size)
-			b.push(b.test(is(at, ssa.Eq, size)))
+			last := b.compute(ssa.Add, ssa.Long, size, b.f.Const(ssa.Long, -1))
+			b.ifElse(is(last, ssa.Below, b.f.Const(ssa.Long, 2*wordSize)), 0.8, func() { c.equalWords(x, y, last) }, func() {
+				zero := b.f.Int(0)
+				at := c.firstDifference(c.addressOf(x, zero, ssa.Int8), c.addressOf(y, zero, ssa.Int8), size)
+				b.push(b.test(is(at, ssa.Eq, size)))
+			})
 		},
 		func() { b.push(b.f.Int(0)) })
 	return true

@@ -31,10 +31,10 @@ func (b *Builder) branch(in bytecode.Instruction, args []*ssa.Value) {
 	if !known && ran >= b.MinBranchCount && (fell == 0 || fell == ran) &&
 		b.node.changed == nil && b.maySpeculate(profile.Unreached) {
 		if fell == 0 {
-			b.guard(c, profile.Unreached)
+			b.guard(c, profile.Unreached).K = int64(ssa.PrunedFallThrough)
 			b.goTo(in.Value)
 		} else {
-			b.guard(c.negated(), profile.Unreached)
+			b.guard(c.negated(), profile.Unreached).K = int64(ssa.PrunedJump)
 		}
 		return
 	}

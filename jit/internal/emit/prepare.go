@@ -73,6 +73,10 @@ func fold(v *ssa.Value) {
 			*content = narrow.Args[0]
 		}
 	}
+	if v.Op == ssa.AddressOf && v.Indexed() && v.Args[1].IsConst() && uint64(v.Args[1].K) < smallOffset {
+		v.K += v.Args[1].K * v.MemType.Size()
+		v.Args = v.Args[:1]
+	}
 	if isElementAccess(v) {
 		// An index is used without its sign, so what is left of it must not be negative.
 		sum := v.Args[1]

@@ -12,7 +12,13 @@ func threadJumps(f *ssa.Func, _ Set) {
 	f.RemoveDeadCode()
 	changed := false
 	for _, b := range f.Blocks {
-		if len(b.Phis) != 1 || len(b.Values) > 0 || b.Phis[0].Uses != 1 || b.IsHeader() {
+		if len(b.Phis) != 1 || b.IsHeader() {
+			continue
+		}
+		if len(b.Values) > 0 {
+			changed = guardToBranch(f, b) || changed
+		}
+		if len(b.Values) > 0 || b.Phis[0].Uses != 1 {
 			continue
 		}
 		switch end := b.End; {

@@ -232,4 +232,5 @@ func removeGuard(guard *ssa.Value) {
 	guard.Become(ssa.Nop)
 	guard.Cond = 0
 	guard.Trap = 0
+	guard.K = 0
 }

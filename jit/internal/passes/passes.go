@@ -195,6 +195,7 @@ func Steps(f *ssa.Func, off Set, check bool) iter.Seq[string] {
 		if len(f.Loops) > 0 {
 			run(inLoops)
 		}
+		forgetOperands(f)
 		removeLoopEntries(f)
 		run(late)
 	}

@@ -149,3 +149,12 @@ func (f *Func) referenceOutcomes(a, b *Value) Cond {
 func (c Cond) Decide(possible Cond) (holds, known bool) {
 	return possible&^c == 0, possible&^c == 0 || possible&c == 0
 }
+
+// Pruned is the way of a branch that a Guard stands in for, if it does.
+type Pruned int64
+
+// The ways.
+const (
+	PrunedJump Pruned = iota + 1
+	PrunedFallThrough
+)

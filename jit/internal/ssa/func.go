@@ -40,6 +40,8 @@ type Func struct {
 	KernelSize func(*Kernel) (instructions int, ok bool)
 	// ThinProfile says that counts are too low to tell how long a loop is.
 	ThinProfile bool
+	// Stressed reports that guards will fail although they hold.
+	Stressed bool
 	// Folds turns on constant folding, and with it the reading of constant objects.
 	Folds bool
 

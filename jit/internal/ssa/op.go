@@ -72,7 +72,7 @@ const (
 	ExceptionObject // the throwable at the start of a Catch's second successor
 	Checkpoint      // a state at which an allocation could be made, until escape analysis is done
 	LoopEntry       // ends a loop's preheader, with the state for the guards that move there
-	Guard           // Cond holds of two arguments, or else the third is null
+	Guard           // Cond holds of two arguments, or else the third is null. K is a Pruned
 	Poll            // the safepoint poll
 	New             // an instance of Type, or an array of it with a length
 	Box             // valueOf of a number, which Field holds, with the cache that follows. It is no effect

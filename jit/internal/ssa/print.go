@@ -52,7 +52,7 @@ func (v *Value) Line() string {
 		add("%s", v.Selector.Method.Name)
 	case v.Type.Class != nil:
 		add("%s", v.Type.Class)
-	case v.K != 0 || v.Op == Param:
+	case v.K != 0 && v.Op != Guard || v.Op == Param:
 		add("[%d]", v.K)
 	}
 	if s := v.State; s != nil {
