@@ -99,10 +99,13 @@ func (p *pattern) orders() []*pattern {
 }
 
 // ruleSet has the rules for one operation, of which there are at most 32. For each operation of a first and of a
-// second argument it has a bit for the rules that allow that, so that few are tried.
+// second argument it has a bit for the rules that allow that, so that few are tried. It has the same for the low
+// bits of the second one's K, and for arguments that differ.
 type ruleSet struct {
 	rules             []rule
 	byFirst, bySecond [Unreachable + 1]uint32
+	byLowBits         [64]uint32
+	forTwoValues      uint32
 }
 
 func indexOf(rules []rule) (index [Select + 1]*ruleSet) {
@@ -123,14 +126,22 @@ func (s *ruleSet) add(r rule) {
 		panic("too many rules for " + r.from.op.String())
 	}
 	s.rules = append(s.rules, r)
-	first, second := r.from.args[0].op, r.from.args[len(r.from.args)-1].op
+	first, second := r.from.args[0], r.from.args[len(r.from.args)-1]
 	for op := range Unreachable + 1 {
-		if first == Param || first == op {
+		if first.op == Param || first.op == op {
 			s.byFirst[op] |= bit
 		}
-		if second == Param || second == op {
+		if second.op == Param || second.op == op {
 			s.bySecond[op] |= bit
 		}
+	}
+	for low := range int64(len(s.byLowBits)) {
+		if second.slot != noSlot || second.k&63 == low {
+			s.byLowBits[low] |= bit
+		}
+	}
+	if first != second {
+		s.forTwoValues |= bit
 	}
 }
 
@@ -147,11 +158,12 @@ type match struct {
 // value itself in a new form.
 func (f *Func) rewrite(v *Value, s *ruleSet) (result *Value, rewritten bool) {
 	first, second := v.Args[0], v.Args[min(len(v.Args), 2)-1]
-	for left := s.byFirst[first.Op] & s.bySecond[second.Op]; left != 0; left &= left - 1 {
+	left := s.byFirst[first.Op] & s.bySecond[second.Op] & s.byLowBits[second.K&63]
+	if first != second {
+		left &= s.forTwoValues
+	}
+	for ; left != 0; left &= left - 1 {
 		r := &s.rules[bits.TrailingZeros32(left)]
-		if p := r.from.args[len(r.from.args)-1]; p.slot == noSlot && p.k != second.K {
-			continue
-		}
 		m := &f.match
 		m.root = v
 		m.bound = 0

@@ -93,23 +93,23 @@ var integerRules = []rule{
 	{xor(add(x, c), ones), sub(xor(c, ones), x), always},
 	{xor(shl(x, c), ushr(x, d)), rotl(x, c), opposite(c, d)},
 
-	{shl(x, c), x, shiftsNothing},
+	{shl(x, zero), x, always},
 	{shl(x, and(y, c)), shl(x, y), same(count(c), lastBit)},
 	{shl(shl(x, c), d), shl(x, add(count(c), count(d))), atMost(add(count(c), count(d)), lastBit)},
 	{shl(shl(x, c), d), zero, atMost(width, add(count(c), count(d)))},
 	{shl(shr(x, c), c), and(x, shl(ones, c)), always},
 	{shl(ushr(x, c), c), and(x, shl(ones, c)), always},
-	{shr(x, c), x, shiftsNothing},
+	{shr(x, zero), x, always},
 	{shr(x, and(y, c)), shr(x, y), same(count(c), lastBit)},
 	{shr(shr(x, c), d), shr(x, lesser(add(count(c), count(d)), lastBit)), always},
 	{shr(shl(x, literal(24)), literal(24)), narrowTo(Int8, x), ofInts},
 	{shr(shl(x, literal(16)), literal(16)), narrowTo(Int16, x), ofInts},
-	{ushr(x, c), x, shiftsNothing},
+	{ushr(x, zero), x, always},
 	{ushr(x, and(y, c)), ushr(x, y), same(count(c), lastBit)},
 	{ushr(ushr(x, c), d), ushr(x, add(count(c), count(d))), atMost(add(count(c), count(d)), lastBit)},
 	{ushr(shl(x, c), c), and(x, ushr(ones, c)), always},
 	{ushr(shr(x, y), c), ushr(x, c), same(count(c), lastBit)},
-	{rotl(x, c), x, shiftsNothing},
+	{rotl(x, zero), x, always},
 
 	{lesser(x, x), x, always},
 	{lesser(x, y), x, atMost(x, y)},
@@ -192,8 +192,6 @@ func powerOfTwo(p *pattern) condition {
 
 // opposite holds of the counts of two shifts that make up a rotation.
 func opposite(a, b *pattern) condition { return same(add(count(a), count(b)), width) }
-
-func shiftsNothing(m *match) bool { return m.value(c).K&(m.width()-1) == 0 }
 
 func masksNothing(m *match) bool {
 	mask := m.value(c).K
