@@ -13,6 +13,10 @@ import (
 // above costs.
 const coldRuns = 100
 
+// bootRuns stands for coldRuns until the first method from outside the boot loader is called. What is hot while the
+// class library boots says little of the program, and booting is over before compiled code would pay.
+const bootRuns = 2000
+
 // backEdge stands in a cold text for a jump backwards.
 const backEdge = bytecode.LockMethod
 
@@ -22,11 +26,13 @@ const backEdge = bytecode.LockMethod
 type Cold struct {
 	own   *Engine
 	above vm.Engine
+	limit atomic.Int32 // bootRuns or coldRuns
 }
 
 // NewCold returns an engine that hands methods and their frames over to another.
 func NewCold(machine *vm.VM, above vm.Engine) *Cold {
-	c := &Cold{NewSwitch(machine), above}
+	c := &Cold{own: NewSwitch(machine), above: above}
+	c.limit.Store(bootRuns)
 	c.own.cold = c
 	return c
 }
@@ -39,6 +45,9 @@ type coldness struct {
 
 // Enter implements [vm.Engine].
 func (c *Cold) Enter(m *classes.Method) vm.Op {
+	if m.Class.Loader != c.own.machine.Boot {
+		c.limit.Store(coldRuns)
+	}
 	if m.Body().Subroutines {
 		return c.above.Enter(m)
 	}
@@ -49,7 +58,7 @@ func (c *Cold) Enter(m *classes.Method) vm.Op {
 	}
 	r.cold.Store(true)
 	return func(fp frames.Frame, cache vm.Cache, t *vm.Thread) (frames.Frame, vm.Cache, *vm.Label) {
-		if r.runs.Add(1) <= coldRuns {
+		if r.runs.Add(1) <= c.limit.Load() {
 			return interpret(fp, cache, t)
 		}
 		c.handOver(m, r)
@@ -78,7 +87,7 @@ func (c *Cold) Resume(fp frames.Frame, pc, depth int) *vm.Label {
 func (c *Cold) jumpBack(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.Frame, int, *vm.Label) {
 	m := classes.MethodOf(fp)
 	jump := handlers[m.Body().Bytes[pc]] // a goto_w has none
-	if jump != nil && classes.Record[record](m, classes.SwitchTier).runs.Add(1) <= coldRuns {
+	if jump != nil && classes.Record[record](m, classes.SwitchTier).runs.Add(1) <= c.limit.Load() {
 		if _, after, _, _, next, ran := jump(fp, sp, localsOf(fp), textOf(fp, t), pc, t, nil); ran {
 			return after, next, nil
 		}
