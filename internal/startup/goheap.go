@@ -12,8 +12,8 @@ import (
 
 // Go's heap holds classes and code, which stay, and the compilers' garbage.
 const (
-	// bootUse is about what booting the class library allocates, and bootRoom leaves room for a small program too.
-	bootUse  = 6 << 20
+	// bootUse is most of what booting the class library allocates, and bootRoom leaves room for a small program too.
+	bootUse  = 4 << 20
 	bootRoom = 24 << 20
 	hugePage = 2 << 20
 	// Between two of Go's collections its heap grows by leastGrowth, or by leastPercent if that is more.
@@ -31,14 +31,15 @@ func tuneGoHeap() {
 }
 
 // prepareHugePages has Go map the start of its heap, asks for huge pages there, and gives the room back untouched.
-// A few faults then do the work of two thousand, which were a fifth of hello world's time.
+// A few faults then do the work of two thousand.
 func prepareHugePages() {
 	room := make([]byte, bootRoom)
 	if unix.Madvise(room, unix.MADV_HUGEPAGE) != nil {
 		return
 	}
-	go populate(raw.AddressOf(&room[0]))
+	start := raw.AddressOf(&room[0])
 	runtime.GC()
+	go populate(start)
 }
 
 // populate has the system zero the pages that booting is sure to use, on another processor. It changes no byte.
