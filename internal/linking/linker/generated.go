@@ -13,7 +13,7 @@ import (
 	"github.com/tosvm/tosvm/internal/runtime/vm"
 )
 
-// spinSite links a lambda or a concatenation through a class of the VM's making.
+// spinSite links a lambda, a concatenation or a record's toString through a class of the VM's making.
 // It returns nil for a site that must take the library's route.
 func spinSite(t *vm.Thread, host *classes.Version, index uint16) (*classes.Method, error) {
 	name := strings.ReplaceAll(host.Name, "+", "_") + "$$Lambda"

@@ -12,6 +12,7 @@ type code struct {
 	class           *classfile.Builder
 	bytes           []byte
 	depth, maxDepth int
+	locals          int // in use, if the method has any beside its parameters
 }
 
 // emit adds an instruction that changes the stack's depth by effect.
@@ -31,6 +32,19 @@ func (c *code) load(t string, slot int) int {
 	c.emit(variant(bytecode.Iload, t), classfile.Slots(t))
 	c.bytes = append(c.bytes, byte(slot))
 	return slot + classfile.Slots(t)
+}
+
+func (c *code) store(t string, slot int) {
+	c.emit(variant(bytecode.Istore, t), -classfile.Slots(t))
+	c.bytes = append(c.bytes, byte(slot))
+}
+
+// save pops a value into a new local, and returns its slot.
+func (c *code) save(t string) int {
+	slot := c.locals
+	c.store(t, slot)
+	c.locals += classfile.Slots(t)
+	return slot
 }
 
 func (c *code) loadThis()         { c.emit(bytecode.Aload0, 1) }
@@ -80,7 +94,7 @@ func (c *code) finish(flags classfile.Flags, name, descriptor string) {
 		locals++
 	}
 	c.class.Method(flags, name, descriptor,
-		c.class.Code(classfile.Code{MaxStack: c.maxDepth, MaxLocals: locals, Bytes: c.bytes}))
+		c.class.Code(classfile.Code{MaxStack: c.maxDepth, MaxLocals: max(locals, c.locals), Bytes: c.bytes}))
 }
 
 // convert adapts the value on top of the stack as LambdaMetafactory specifies.

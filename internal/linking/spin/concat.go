@@ -1,10 +1,11 @@
 package spin
 
 import (
+	"cmp"
 	"math"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/tosvm/tosvm/internal/bytecode"
 	"github.com/tosvm/tosvm/internal/loading/classfile"
 )
 
@@ -18,8 +19,8 @@ const (
 	maxConcatSlots = 200 // the library's limit
 
 	// The library's own concatenation calls this class too, so stack traces agree.
-	concatHelper  = "java/lang/StringConcatHelper"
-	stringBuilder = "java/lang/StringBuilder"
+	concatHelper = "java/lang/StringConcatHelper"
+	byteArray    = "[B"
 )
 
 // piece is a literal text, or else an argument.
@@ -65,6 +66,7 @@ func linkConcat(className string, site signature, recipe string, constants *argu
 		return Site{}, false
 	}
 	c := code{class: classfile.NewBuilder(classFlags, className, classfile.ObjectName)}
+	c.locals = classfile.ParameterSlots(site.descriptor)
 	switch first, last := pieces[0], pieces[len(pieces)-1]; {
 	case len(pieces) == 1 && isPrimitive(first.argumentType):
 		c.push(first)
@@ -77,7 +79,7 @@ func linkConcat(className string, site signature, recipe string, constants *argu
 		c.push(last)
 		c.static(concatHelper, "simpleConcat", "("+object+object+")"+javaString)
 	default:
-		c.build(pieces)
+		c.concatenate(pieces)
 	}
 	c.finish(entryFlags, concatName, site.descriptor)
 	class, err := c.class.Bytes()
@@ -100,44 +102,52 @@ func printedAs(t string) string {
 	return t
 }
 
-// build concatenates in a StringBuilder that seldom has to grow.
-func (c *code) build(pieces []piece) {
-	capacity := 0
-	for _, p := range pieces {
-		capacity += p.likelyLength()
+// concatenate measures the pieces, and then writes them from the last into an array of just that size. The helper's
+// methods pass on one long, which holds the length or the position, and the coder.
+func (c *code) concatenate(pieces []piece) {
+	for i, p := range pieces {
+		pieces[i] = c.printable(p)
 	}
-	c.allocate(stringBuilder)
-	c.integer(min(capacity, math.MaxInt16))
-	c.construct(stringBuilder, "(I)V")
+	c.static(concatHelper, "initialCoder", "()J")
 	for _, p := range pieces {
-		t := javaString
-		if len(p.text) == 1 && p.text[0] < utf8.RuneSelf {
-			t = "C"
-			c.integer(int(p.text[0]))
-		} else {
-			c.push(p)
-		}
-		if isPrimitive(p.argumentType) {
-			t = printedAs(p.argumentType)
-		} else if p.argumentType != "" && p.argumentType != javaString {
-			c.static(concatHelper, "stringOf", "("+object+")"+javaString)
-		}
-		c.virtual(stringBuilder, "append", "("+t+")L"+stringBuilder+";")
+		c.push(p)
+		c.static(concatHelper, "mix", "(J"+p.helperType()+")J")
 	}
-	c.virtual(stringBuilder, "toString", "()"+javaString)
+	c.emit(bytecode.Dup2, 2)
+	c.static(concatHelper, "newArray", "(J)"+byteArray)
+	array := c.save(byteArray)
+	for len(pieces) > 0 {
+		last, prefix := pieces[len(pieces)-1], piece{}
+		pieces = pieces[:len(pieces)-1]
+		if n := len(pieces); n > 0 && pieces[n-1].argumentType == "" {
+			prefix = pieces[n-1]
+			pieces = pieces[:n-1]
+		}
+		c.load(byteArray, array)
+		c.push(last)
+		c.push(prefix)
+		c.static(concatHelper, "prepend", "(J"+byteArray+last.helperType()+javaString+")J")
+	}
+	c.load(byteArray, array)
+	c.emit(bytecode.DupX2, 1)
+	c.emit(bytecode.Pop, -1)
+	c.static(concatHelper, "newString", "("+byteArray+"J)"+javaString)
 }
 
-func (p piece) likelyLength() int {
-	switch p.argumentType {
-	case "":
-		return len(p.text)
-	case "C":
-		return 1
-	case "Z", "B", "S":
-		return len("-32768")
-	case "I":
-		return len("-2147483648")
+// printable replaces an argument that the helper cannot measure with its text.
+func (c *code) printable(p piece) piece {
+	switch t := p.argumentType; {
+	case t == "F" || t == "D":
+		c.push(p)
+		c.static(nameOf(javaString), "valueOf", "("+t+")"+javaString)
+	case t != "" && !isPrimitive(t):
+		c.push(p)
+		c.static(concatHelper, "stringOf", "("+object+")"+javaString)
 	default:
-		return 24 // any double, and most names
+		return p
 	}
+	c.store(javaString, p.slot)
+	return piece{argumentType: javaString, slot: p.slot}
 }
+
+func (p piece) helperType() string { return cmp.Or(printedAs(p.argumentType), javaString) }

@@ -1,5 +1,5 @@
-// Package spin makes the small classes through which the VM links lambdas and
-// string concatenation, without the start-up cost of java.lang.invoke.
+// Package spin makes the small classes through which the VM links lambdas, string concatenation
+// and the toString of records, without the start-up cost of java.lang.invoke.
 //
 // [Link] is a pure function from a class file to a [Site]. It declines whatever is
 // unusual or invalid, and the VM then takes the library's route, which also throws
@@ -17,7 +17,7 @@ import "github.com/tosvm/tosvm/internal/loading/classfile"
 type Site struct {
 	Class  []byte
 	Method string
-	// Lambda is false for a concatenation, whose code names only classes of java.lang.
+	// Lambda is false for a concatenation, whose code names only the host and classes of java.lang.
 	Lambda bool
 
 	// Target is the host's constant for the method that a lambda calls, and Kind says
@@ -82,6 +82,10 @@ func Link(host *classfile.File, hostName string, indy uint16, className string) 
 	case method{concatFactory, "makeConcat", bootstrapStart + bootstrapEnd}:
 		site := parseSignature(descriptor)
 		return linkConcat(className, site, plainRecipe(site), args)
+	case method{objectMethods, "bootstrap", objectMethodsDescriptor}:
+		if name == "toString" {
+			return linkRecordText(host, hostName, className, descriptor, args)
+		}
 	}
 	return Site{}, false
 }
