@@ -15,7 +15,6 @@ const (
 	// bootUse is most of what booting the class library allocates, and bootRoom leaves room for a small program too.
 	bootUse  = 4 << 20
 	bootRoom = 24 << 20
-	hugePage = 2 << 20
 	// Between two of Go's collections its heap grows by leastGrowth, or by leastPercent if that is more.
 	leastGrowth  = 32 << 20
 	leastPercent = 50
@@ -39,15 +38,7 @@ func prepareHugePages() {
 	}
 	start := raw.AddressOf(&room[0])
 	runtime.GC()
-	go populate(start)
-}
-
-// populate has the system zero the pages that booting is sure to use, on another processor. It changes no byte.
-func populate(start uintptr) {
-	for offset := uintptr(0); offset < bootUse; offset += hugePage {
-		// Before Linux 5.14 this fails, and the pages come as they are touched.
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, (start+offset+hugePage-1)&^(hugePage-1), 1, unix.MADV_POPULATE_WRITE)
-	}
+	raw.Prefault(start, bootUse)
 }
 
 // paceGoCollector sets the growth that is allowed until the next collection, and runs again after that.

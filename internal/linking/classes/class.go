@@ -63,7 +63,7 @@ type Class struct {
 	implementor  atomic.Pointer[Class] // of an interface; the interface itself once it has several
 	javaName     atomic.Pointer[string]
 	box          atomic.Pointer[Class]                     // of a primitive type
-	named        atomic.Pointer[[16]atomic.Pointer[Field]] // what InstanceField has found lately
+	named        atomic.Pointer[[64]atomic.Pointer[Field]] // what InstanceField has found lately
 	scanFinals   sync.Once
 	resetsFinals bool
 

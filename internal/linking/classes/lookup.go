@@ -22,10 +22,10 @@ func (c *Class) Field(name string) *Field {
 // InstanceField returns the field with a name that the topmost class declares among the superclasses, or nil.
 func (c *Class) InstanceField(name string) (found *Field) {
 	if c.named.Load() == nil {
-		c.named.Store(new([16]atomic.Pointer[Field]))
+		c.named.Store(new([64]atomic.Pointer[Field]))
 	}
 	cache := c.named.Load()
-	entry := &cache[(len(name)+3*int(name[0]))%len(cache)]
+	entry := &cache[(7*len(name)+3*int(name[0])+int(name[len(name)-1]))%len(cache)]
 	if known := entry.Load(); known != nil && known.Name == name {
 		return known
 	}

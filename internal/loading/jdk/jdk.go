@@ -147,7 +147,11 @@ func find(supported func(int) bool, getenv func(string) string, folders []string
 		return j, err == nil
 	}
 	for _, folder := range filepath.SplitList(getenv("PATH")) {
-		if java, err := filepath.EvalSymlinks(filepath.Join(folder, "java")); err == nil && filepath.IsAbs(folder) {
+		link := filepath.Join(folder, "java")
+		if _, err := os.Stat(link); err != nil { // one system call, where resolving takes one for each part
+			continue
+		}
+		if java, err := filepath.EvalSymlinks(link); err == nil && filepath.IsAbs(folder) {
 			if j, ok := try(filepath.Dir(filepath.Dir(java))); ok {
 				return j, nil
 			}

@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tosvm/tosvm/internal/memory/raw"
 )
 
 const (
@@ -22,7 +24,9 @@ const (
 	objectsStart  = 512 * mib
 
 	hugePage = 2 * mib
-	cardSize = 1 << CardShift
+	// bootMetadata is about what booting the class library takes.
+	bootMetadata = 512 * kib
+	cardSize     = 1 << CardShift
 	// tableShare is the bytes of heap for each byte of cards, marks, starts and offsets.
 	tableShare = cardSize / (1 + 8 + 4 + 4)
 
@@ -148,7 +152,16 @@ func New(limit uintptr) (*Heap, error) {
 	h.openEden()
 	// Huge pages are only advice: a kernel without them refuses it.
 	_ = unix.Madvise(h.Bytes(0, objectsStart, end-objectsStart), unix.MADV_HUGEPAGE)
+	h.prefault(metadataStart, metadataStart+bootMetadata)
 	return h, nil
+}
+
+// prefault spares the program the page faults of the whole pages between two offsets.
+func (h *Heap) prefault(from, to uintptr) {
+	from = roundUp(from, uintptr(unix.Getpagesize()))
+	if from < to {
+		raw.Prefault(uintptr(h.At(from)), to-from)
+	}
 }
 
 // Close returns the heap's memory. No thread may use it afterwards.

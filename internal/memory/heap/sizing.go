@@ -88,6 +88,7 @@ func (h *Heap) resizeEden(o youngOutcome) {
 	}
 	o.pause = min(o.pause, previous)
 	if size := min(o.nextEden(h.edenSize), h.edenCapacity()); size != h.edenSize {
+		h.prefault(max(h.edenDirty, h.youngStart+h.edenSize), h.youngStart+size)
 		h.edenSize = size
 		h.lastPause = 0
 	}

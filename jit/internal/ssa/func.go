@@ -46,6 +46,7 @@ type Func struct {
 	Folds bool
 
 	arena     *Arena
+	rules     *ruleIndex
 	match     match
 	handles   []heap.Root                  // made for constants
 	holders   map[heap.Root]*classes.Class // of the constants that can be unloaded before the code
@@ -126,6 +127,7 @@ func (a *Arena) Adopt(f *Func) *Func {
 	a.slabs = a.slabs[:min(len(a.slabs), keptSlabs)]
 	a.slots = a.slots[:0]
 	f.arena = a
+	f.rules = indexRules()
 	f.holders = map[heap.Root]*classes.Class{}
 	f.constants = map[constantKey]*Value{}
 	return f

@@ -1,6 +1,9 @@
 package ssa
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync"
+)
 
 // rule says that what matches a pattern equals another, where a condition holds.
 type rule struct {
@@ -145,7 +148,13 @@ func (s *ruleSet) add(r rule) {
 	}
 }
 
-var forIntegers, forFloats, forComparisons = indexOf(integerRules), indexOf(floatRules), indexOf(comparisonRules)
+// ruleIndex has the rules for each operation.
+type ruleIndex struct{ integers, floats, comparisons [Select + 1]*ruleSet }
+
+// indexRules waits for the first graph, as it would delay every start.
+var indexRules = sync.OnceValue(func() *ruleIndex {
+	return &ruleIndex{indexOf(integerRules), indexOf(floatRules), indexOf(comparisonRules)}
+})
 
 // match is a value, and what the variables of a pattern stand for in it.
 type match struct {

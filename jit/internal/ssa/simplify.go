@@ -94,7 +94,7 @@ func (f *Func) simplifyComparison(v *Value) {
 		v.Args[1] = a.Args[1].Resolved()
 		f.simplifyComparison(v)
 	} else if f.Folds && !a.Kind.Floating() {
-		if _, rewritten := f.rewrite(v, forComparisons[Test]); rewritten {
+		if _, rewritten := f.rewrite(v, f.rules.comparisons[Test]); rewritten {
 			f.simplifyComparison(v)
 		}
 	}
@@ -173,9 +173,9 @@ func (f *Func) simplifyNumber(v *Value) *Value {
 	if constant := f.fold(v); constant != nil {
 		return constant
 	}
-	rules := forIntegers[v.Op]
+	rules := f.rules.integers[v.Op]
 	if v.Kind.Floating() || v.Args[0].Kind.Floating() {
-		rules = forFloats[v.Op]
+		rules = f.rules.floats[v.Op]
 	}
 	if rules == nil {
 		return v

@@ -50,7 +50,7 @@ func Register(table *registry.Table, h *registry.Host) {
 		"java/lang/StackTraceElement":                        stackTraceElement,
 		"java/lang/String":                                   javaString,
 		"java/lang/StringUTF16":                              stringUTF16,
-		"java/lang/System":                                   system,
+		"java/lang/System":                                   signals.system,
 		"java/lang/Thread":                                   thread,
 		"java/lang/Throwable":                                throwable,
 		"java/lang/invoke/MethodHandle":                      methodHandle,

@@ -74,8 +74,21 @@ func findSignal(t *vm.Thread, javaName java.Object) int32 {
 	return -1
 }
 
+// prepare starts takeOver early in the boot, since Go hands each change of a signal to another thread and waits.
+func (s *signals) prepare(t *vm.Thread) {
+	if !s.host.OwnsProcess {
+		return
+	}
+	s.mu.Lock()
+	go func(machine *vm.VM) {
+		s.takeOver()
+		s.mu.Unlock()
+		s.dispatch(machine)
+	}(t.VM)
+}
+
 // takeOver gives each signal the action that it has on HotSpot. Go catches nearly all, and drops most.
-func (s *signals) takeOver(machine *vm.VM) {
+func (s *signals) takeOver() {
 	s.handled = map[unix.Signal]bool{}
 	s.caught = map[unix.Signal]crash.Action{}
 	s.replaced = map[crash.Handler]crash.Action{}
@@ -94,7 +107,6 @@ func (s *signals) takeOver(machine *vm.VM) {
 			restoreInherited(number, s.caught[number])
 		}
 	}
-	go s.dispatch(machine)
 }
 
 // reduced reports whether -Xrs keeps the VM away from SIGQUIT and the shutdown signals.
@@ -129,16 +141,13 @@ func ignoreSignal(number unix.Signal) {
 }
 
 // handle sets what a signal does, and returns what it did.
-func (s *signals) handle(t *vm.Thread, javaNumber int32, action int64) (before int64) {
+func (s *signals) handle(_ *vm.Thread, javaNumber int32, action int64) (before int64) {
 	number := unix.Signal(javaNumber)
 	if !s.host.OwnsProcess {
 		return refused
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.received == nil { // the library asks for the shutdown signals as it boots
-		s.takeOver(t.VM)
-	}
 	if slices.Contains(reservedSignals, number) || s.reduced() && slices.Contains(shutdownSignals, number) {
 		return refused
 	}

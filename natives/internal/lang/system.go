@@ -16,10 +16,10 @@ import (
 	"github.com/tosvm/tosvm/natives/internal/registry"
 )
 
-func system() registry.Methods {
+func (s *signals) system() registry.Methods {
 	clock := monotonicClock()
 	return registry.Methods{
-		"registerNatives":   nothingToSetUp,
+		"registerNatives":   s.prepare,
 		"setIn0":            setStream("in"),
 		"setOut0":           setStream("out"),
 		"setErr0":           setStream("err"),

@@ -36,11 +36,15 @@ type waiter struct {
 	signalled atomic.Bool
 }
 
-func (w *waiters) add(id ThreadID) *waiter {
-	it := &waiter{osThread: allowWakeup()}
+func (w *waiters) add(t *vm.Thread) *waiter {
+	allowWakeup()
+	it := &waiter{osThread: t.OSThread()}
+	if it.osThread == 0 { // it is a goroutine of the host's
+		it.osThread = unix.Gettid()
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.waiting[id] = it
+	w.waiting[IDOf(t)] = it
 	return it
 }
 
@@ -78,7 +82,7 @@ func Wait[T any](s *System, t *vm.Thread, call func() (T, error)) (result T, err
 	runtime.LockOSThread() // a goroutine that calls Java from Go may not be locked yet
 	defer runtime.UnlockOSThread()
 	id := IDOf(t)
-	it := s.waiters.add(id)
+	it := s.waiters.add(t)
 	err = unix.EINTR
 	aborted := t.BlockOrAbort(func() {
 		for err == unix.EINTR && !it.signalled.Load() {

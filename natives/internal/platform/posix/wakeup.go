@@ -47,10 +47,9 @@ var wakeupIsMasked = sync.OnceValue(func() bool {
 	return mask.Val[0]&wakeupSet.Val[0] != 0
 })
 
-// allowWakeup lets the signal reach the calling OS thread, and returns that thread's id.
-func allowWakeup() (osThread int) {
+// allowWakeup lets the signal reach the calling OS thread.
+func allowWakeup() {
 	if wakeupIsMasked() {
 		_ = unix.PthreadSigmask(unix.SIG_UNBLOCK, &wakeupSet, nil) // fails only for a bad first argument
 	}
-	return unix.Gettid()
 }
