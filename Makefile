@@ -44,8 +44,8 @@ placement: jdk
 	bin/placement/toslab report --out $(PLACEMENT) $(SEEDS:%=$(PLACEMENT)/seed-%)
 
 # opt without each of its passes in turn.
-PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape licm promote peel unswitch strips ranges fullunroll \
-	vectorize unroll selects offsets
+PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape late partial boxes coarsen licm promote peel \
+	unswitch strips ranges fullunroll vectorize unroll selects offsets
 passes: build jdk
 	bin/toslab bench --out toslab-results/passes-$(REVISION) $(call budget,5m) --rounds 30 \
 		--engine opt $(PASSES:%=--engine opt,%=off) $(BENCH)

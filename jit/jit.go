@@ -20,6 +20,9 @@
 //	ssa       the optimizing compiler's graph
 //	build     bytecode to graph, with inlining, speculation and intrinsics
 //	passes    graph to better graph
+//	escape    escape analysis, whole and partial
+//	loops     counted loops, and copies of loops
+//	vector    the vectorizer, whose kernels package avx encodes
 //	emit      the back end, which has a Machine select and encode instructions
 //	lir       the machine-level form
 //	regalloc  the register allocator and its checker

@@ -47,7 +47,9 @@ func Decode(code []byte, pc int) Instruction {
 		s := SwitchAt(code, pc)
 		in.Value, in.Next = s.Default(), s.end()
 	case Prefix:
-		in.Op, in.Index, in.Next = Op(code[pc+1]), u16(code, pc+2), pc+4
+		in.Op = Op(code[pc+1])
+		in.Index = u16(code, pc+2)
+		in.Next = pc + 4
 		if in.Op == Iinc {
 			in.Value, in.Next = int(int16(u16(code, pc+4))), pc+6
 		}

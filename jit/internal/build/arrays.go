@@ -174,7 +174,8 @@ func equalBytes(c libraryCall) bool {
 		func() {
 			size := c.bytesOf(length, c.elementType())
 			last := b.compute(ssa.Add, ssa.Long, size, b.f.Const(ssa.Long, -1))
-			b.ifElse(is(last, ssa.Below, b.f.Const(ssa.Long, 2*wordSize)), 0.8, func() { c.equalWords(x, y, last) }, func() {
+			short := is(last, ssa.Below, b.f.Const(ssa.Long, 2*wordSize))
+			b.ifElse(short, 0.8, func() { c.equalWords(x, y, last) }, func() {
 				zero := b.f.Int(0)
 				at := c.firstDifference(c.addressOf(x, zero, ssa.Int8), c.addressOf(y, zero, ssa.Int8), size)
 				b.push(b.test(is(at, ssa.Eq, size)))

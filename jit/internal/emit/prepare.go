@@ -100,7 +100,8 @@ func uncompressArrays(f *ssa.Func) {
 	const minIterations = 4
 	for _, l := range f.Loops {
 		before := l.Preheader()
-		if l.HasInner || before.End.Op != ssa.Goto || l.Header.Frequency < minIterations*before.Frequency || hasCall(l) {
+		short := l.Header.Frequency < minIterations*before.Frequency
+		if l.HasInner || before.End.Op != ssa.Goto || short || hasCall(l) {
 			continue
 		}
 		addresses := map[*ssa.Value]*ssa.Value{}

@@ -1,8 +1,8 @@
 // Package escape is escape analysis with scalar replacement: an object that nothing else can see is not allocated,
 // its fields are values, and its monitor is not taken. Deoptimization makes it after all.
 //
-// The partial kind (after Stadler, Würthinger and Mössenböck) goes further in two ways. An object that escapes only
-// on some paths is materialized on those, and one that escapes later is then.
+// The partial kind (after Stadler, Würthinger and Mössenböck) goes further in two ways. An object stays virtual
+// until it escapes, and so is allocated only on the paths where it does.
 // And a Phi of objects becomes an object of Phis.
 //
 // objects.go finds the candidates and their uses. plan.go decides where each is virtual, and merges.go which Phis

@@ -55,7 +55,8 @@ func (a *analysis) settleMerges() (changed bool) {
 func (a *analysis) passesVirtual(phi *object, edge int) bool {
 	b := phi.value.Block
 	from := a.of(phi.value.Args[edge])
-	if from == nil || from.shape != phi.shape || from.locked || from.live.Has(b.Index) || from.realAtEnd(b.Preds[edge]) {
+	if from == nil || from.shape != phi.shape || from.locked ||
+		from.live.Has(b.Index) || from.realAtEnd(b.Preds[edge]) {
 		return false
 	}
 	return !slices.ContainsFunc(from.merges, func(m merge) bool {

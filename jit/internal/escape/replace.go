@@ -125,7 +125,9 @@ func (r *replacer) joined(n int) contents {
 		if &joined[0] == &first[0] {
 			joined = slices.Clone(first)
 		}
-		joined[i].Value = r.phi(field.Value.Kind, func(_ int, at objectsAt) *ssa.Value { return at.contents[n][i].Value })
+		joined[i].Value = r.phi(field.Value.Kind, func(_ int, at objectsAt) *ssa.Value {
+			return at.contents[n][i].Value
+		})
 	}
 	return joined
 }

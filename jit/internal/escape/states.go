@@ -97,7 +97,8 @@ func (s *states) latestSite(at place) (index int, found bool) {
 	if index < len(values) && values[index].Op == ssa.Store && values[index].Args[0].Op == ssa.New {
 		holder := values[index].Args[0]
 		other := func(v *ssa.Value) bool { return v.Op != ssa.Store || v.Args[0] != holder }
-		if made := slices.Index(values[:index], holder); made >= 0 && !slices.ContainsFunc(values[made+1:index], other) {
+		made := slices.Index(values[:index], holder)
+		if made >= 0 && !slices.ContainsFunc(values[made+1:index], other) {
 			index = made
 		}
 	}

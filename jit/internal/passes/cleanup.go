@@ -55,7 +55,9 @@ func mergeBlocks(b, next *ssa.Block) {
 	for _, succ := range next.Succs {
 		succ.Preds[slices.Index(succ.Preds, next)] = b
 	}
-	next.Values, next.Succs, next.Preds = nil, nil, nil
+	next.Values = nil
+	next.Succs = nil
+	next.Preds = nil
 }
 
 // bypass takes an empty block out of a branch's edge.

@@ -18,7 +18,8 @@ func inferType(phi *ssa.Value) {
 	first := true
 	for i := 0; i < len(web); i++ {
 		for _, arg := range web[i].Args {
-			switch arg = arg.Resolved(); {
+			arg = arg.Resolved()
+			switch {
 			case slices.Contains(web, arg):
 			case arg.Op == ssa.Phi && len(web) < maxPhis:
 				web = append(web, arg)

@@ -107,7 +107,7 @@ func store(s *selector, v *ssa.Value) {
 		return
 	}
 	from := s.direct(content)
-	marks := needsCard(content) && !(last > 0 && s.notes[v.ID].initializes)
+	marks := needsCard(content) && (last == 0 || !s.notes[v.ID].initializes)
 	s.emit(func() {
 		address := e.at(to)
 		e.write(v, e.at(from), address)
