@@ -157,10 +157,10 @@ func New(limit uintptr) (*Heap, error) {
 }
 
 // prefault spares the program the page faults of the whole pages between two offsets.
-func (h *Heap) prefault(from, to uintptr) {
+func (m Memory) prefault(from, to uintptr) {
 	from = roundUp(from, uintptr(unix.Getpagesize()))
 	if from < to {
-		raw.Prefault(uintptr(h.At(from)), to-from)
+		raw.Prefault(uintptr(m.At(from)), to-from)
 	}
 }
 

@@ -332,8 +332,9 @@ func (r *replacer) compare(v *ssa.Value) {
 			v.Args[1] = r.f.Int(0)
 		case o.mixed:
 			v.Args[side] = r.existing(o)
-		case o.shape.cache != nil && !other.Equals(0):
-			v.Args[side] = r.cached(o)
+		case o.shape.cache != nil && !other.Equals(0) && r.of(other) == nil:
+			v.Args[0] = r.isCachedAs(o, other)
+			v.Args[1] = r.f.Int(1)
 		default:
 			v.Args[0] = r.f.Int(0)
 			v.Args[1] = r.f.Int(1)
@@ -341,14 +342,16 @@ func (r *replacer) compare(v *ssa.Value) {
 	}
 }
 
-// cached returns the object in the cache that a box is. If there is none it returns the cache, which no program has.
-func (r *replacer) cached(o *object) *ssa.Value {
+// isCachedAs returns 1 if the cache has an object for a virtual box, and that is another value. Else it returns 0.
+func (r *replacer) isCachedAs(o *object, other *ssa.Value) *ssa.Value {
 	cache := o.shape.cache
 	index, size := r.f.CacheIndex(r.block, r.now[o.number][0].Value, o.shape.parts[0].memType, cache)
-	choose := func(kind ssa.Kind, inside, outside *ssa.Value) *ssa.Value {
-		choice := r.add(ssa.Select, kind, index, size, inside, outside)
+	ifCached := func(v *ssa.Value) *ssa.Value {
+		choice := r.add(ssa.Select, v.Kind, index, size, v, r.f.Const(v.Kind, 0))
 		choice.Cond = ssa.Below
 		return choice
 	}
-	return choose(ssa.Ref, r.f.CachedBox(r.block, cache, choose(index.Kind, index, r.f.Const(index.Kind, 0))), cache)
+	same := r.add(ssa.Test, ssa.Int, r.f.CachedBox(r.block, cache, ifCached(index)), other)
+	same.Cond = ssa.Eq
+	return ifCached(same)
 }

@@ -105,6 +105,19 @@ public class Main {
         return total + (number == same ? 1 : 0) + (number == again ? 2 : 0) + ((Object) letter == other ? 4 : 0);
     }
 
+    /** Boxes of one number are one object only if it is cached, in whatever order they are found to be virtual. */
+    static long comparedBoxes(int i, boolean rare) {
+        Integer first = i % 400, merged = 3;
+        Object unrelated = new Cell();
+        long same = 0;
+        for (int k = 0; k < (i & 3); k++) {
+            if (first.equals(merged)) same += first == merged ? 1 : 100;
+            else merged = i % 400;
+        }
+        if (rare) look(first, merged);
+        return same + (first == unrelated ? 7 : 0);
+    }
+
     static Cell grow(int depth) {
         Cell cell = new Cell();
         cell.held = depth == 0 ? null : new Object[] {grow(depth - 1), grow(depth - 1)};
@@ -157,6 +170,7 @@ public class Main {
         check("aliased", Main::aliased);
         check("optional", Main::optional);
         check("boxes", Main::boxes);
+        check("compared boxes", Main::comparedBoxes);
         check("filled late", Main::filledLate);
         check("late target", Main::lateTarget);
     }
