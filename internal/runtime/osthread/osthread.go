@@ -32,6 +32,7 @@ const (
 
 // The threads belong to the process, and so does the account of them.
 var (
+	processID = os.Getpid()
 	reserving sync.Mutex
 	occupied  atomic.Int64
 	starting  sync.WaitGroup // those that are reserved, and still idle
@@ -58,13 +59,28 @@ func Reserve() (Reservation, bool) {
 
 // Go runs a function on a new goroutine that has the thread to itself.
 func (Reservation) Go(body func()) {
-	go func() {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
+	go offFirstThread(func() {
 		starting.Done()
 		defer occupied.Add(-1)
 		body()
-	}()
+	})
+}
+
+// offFirstThread runs a function on a locked thread that Go would end with its goroutine. The process's first thread
+// never ends, and so would not run C's destructors.
+func offFirstThread(body func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if unix.Gettid() != processID {
+		body()
+		return
+	}
+	elsewhere := make(chan struct{})
+	go offFirstThread(func() {
+		close(elsewhere)
+		body()
+	})
+	<-elsewhere
 }
 
 // Cancel gives the thread back unused.
@@ -150,9 +166,8 @@ func room(most int) int {
 	}
 	dismissed.Store(1)
 	wakeTrials()
-	process := os.Getpid()
 	for _, id := range trials {
-		for unix.Tgkill(process, id, 0) == nil { // it counts for as long as it can be found
+		for unix.Tgkill(processID, id, 0) == nil { // it counts for as long as it can be found
 			_ = unix.Nanosleep(&unix.Timespec{Nsec: 1000}, nil)
 		}
 	}

@@ -102,6 +102,12 @@ class World {
         return n + 1;
     }
 
+    static int triangle(int n) {
+        int sum = 0;
+        for (int k = 1; k <= (n & 3); k++) sum += k;
+        return sum;
+    }
+
     /** Has more arguments than there are registers for, and is not inlined to the end. */
     static double recur(A a, double d, int n, long l, float f, Integer b, double e, int i, A c, long m) {
         return (n & 7) == 0 ? d + f : recur(c, e, n - 1, m, f + 1, b + 1, d, i, a, l) / 2 + a.x + l + b + i - e;

@@ -76,7 +76,7 @@ return «int» + «int»;
 		"v = new A[] {«object», «object»}; ¦ v[0] = «object»; ¦ v[1] = «a»; ¦ see(Arrays.equals(r0, r1));",
 	},
 	"holders": {
-		"q = new P(«int», «object», o);",
+		"q = new P(«int», «object», o); ¦ q = new P(mayThrow(triangle(«int»), «a»), «a», o);",
 		"A c# = «object»; int k# = «int»; f = y -> c#.x += y + k#; ¦ int k# = «int»; f = y -> y * k#;",
 		"A c# = «a»; «i» = map(«int», y -> c#.value() + y);",
 	},

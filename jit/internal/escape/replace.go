@@ -118,8 +118,7 @@ func (r *replacer) joined(n int) contents {
 	first := r.after[b.Preds[0].Index].contents[n]
 	joined := first
 	for i, field := range first {
-		differs := func(pred *ssa.Block) bool { return r.after[pred.Index].contents[n][i] != field }
-		if field.Offset < 0 || !b.IsHeader() && !slices.ContainsFunc(b.Preds, differs) {
+		if field.Offset < 0 || !r.varies(n, i) {
 			continue
 		}
 		if &joined[0] == &first[0] {
@@ -130,6 +129,21 @@ func (r *replacer) joined(n int) contents {
 		})
 	}
 	return joined
+}
+
+// varies reports whether a part of an object may differ between the ways into the block. A final field that the
+// constructor has yet to set must stay a constant zero: a store of it would be taken for the field's last.
+func (r *replacer) varies(n, part int) bool {
+	b := r.block
+	first := r.after[b.Preds[0].Index].contents[n][part]
+	if b.IsHeader() {
+		return slices.ContainsFunc(r.objects[n].accesses, func(v *ssa.Value) bool {
+			return v.Op == ssa.Store && v.K == first.Offset && b.Loop.Has(v.Block)
+		})
+	}
+	return slices.ContainsFunc(b.Preds, func(pred *ssa.Block) bool {
+		return r.after[pred.Index].contents[n][part] != first
+	})
 }
 
 // merged returns the contents of a Phi among the candidates.

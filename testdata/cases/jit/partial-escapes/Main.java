@@ -118,6 +118,31 @@ public class Main {
         return same + (first == unrelated ? 7 : 0);
     }
 
+    /** Its constructor is too long to be inlined at a rare call. */
+    record Total(int sum) {
+        Total {
+            if (sum < -1 || sum > 1000 && sum % 7 == 0 || sum > 2000 && sum % 11 == 0) throw new Error("sum " + sum);
+        }
+    }
+
+    static final RuntimeException USUAL = new RuntimeException();
+
+    static int seldomSum(int i) {
+        int sum = 1;
+        for (int k = 0; k < (i & 7); k++) sum += k;
+        if (i % 17 != 0) throw USUAL;
+        return sum;
+    }
+
+    /** The object is made before a loop, and its final field is set by a call after it. */
+    static long unfinished(int i, boolean rare) {
+        try {
+            return new Total(seldomSum(i)).sum();
+        } catch (RuntimeException e) {
+            return -1;
+        }
+    }
+
     static Cell grow(int depth) {
         Cell cell = new Cell();
         cell.held = depth == 0 ? null : new Object[] {grow(depth - 1), grow(depth - 1)};
@@ -171,6 +196,7 @@ public class Main {
         check("optional", Main::optional);
         check("boxes", Main::boxes);
         check("compared boxes", Main::comparedBoxes);
+        check("unfinished", Main::unfinished);
         check("filled late", Main::filledLate);
         check("late target", Main::lateTarget);
     }
