@@ -3,7 +3,7 @@ export CGO_ENABLED = 0
 # Every target builds with the same flags, so that a package is compiled once.
 export GOFLAGS += -trimpath
 
-.PHONY: build jdk run study placement passes programs papers supers calibrate test test-all test-race test-apps test-examples test-examples-stress test-pages test-releases test-arm64 test-install dist lint generate check-generated clean
+.PHONY: build jdk run study placement passes pass-samples programs papers supers calibrate test test-all test-race test-apps test-examples test-examples-stress test-pages test-releases test-arm64 test-install dist lint generate check-generated clean
 
 # Results name the commit that was stamped in, so GOFLAGS must not turn that off.
 build:
@@ -49,6 +49,14 @@ PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape late pa
 passes: build jdk
 	bin/toslab bench --out toslab-results/passes-$(REVISION) $(call budget,5m) --rounds 30 \
 		--engine opt $(PASSES:%=--engine opt,%=off) $(BENCH)
+
+# Each of the passes that the workloads hardly need, on a method that it was made for.
+SAMPLED ?= $$(sed -n 's/.*public static long \(.*\)().*/\1/p' testdata/passes/Samples.java)
+pass-samples: build jdk
+	@set -e; for pass in $(SAMPLED); do \
+		bin/toslab bench --out toslab-results/samples-$(REVISION)/$$pass $(call budget,6s) --count-time 0 \
+			--engine opt --engine opt,$$pass=off testdata/passes/Samples.java#$$pass | grep '→'; \
+	done
 
 # Whole runs of real programs, with start-up and compile time, beside HotSpot's default.
 PROGRAMS ?= toslab-results/programs-$(REVISION)

@@ -58,7 +58,11 @@ func check(t *testing.T, c cases.Case, engine string, options ...string) {
 			t.Skip("JNI needs amd64")
 		}
 		t.Parallel()
-		c.Check(t, slices.Concat(tosvm, []string{"--engine=" + engine}, options)...)
+		command := slices.Concat(tosvm, []string{"--engine=" + engine}, options)
+		if engine == cases.Hasty { // or a quarter of its time goes on the optimizer's garbage
+			command = slices.Insert(command, 0, "env", "GOGC=800")
+		}
+		c.Check(t, command...)
 	})
 }
 

@@ -16,6 +16,7 @@
 #define OLD_IP 168(DX)
 
 #define SIGABRT 6
+#define SI_TKILL -6
 #define RED_ZONE 128
 
 DATA ·ourHandler(SB)/8, $handler<>(SB)
@@ -23,10 +24,14 @@ GLOBL ·ourHandler(SB), NOPTR, $8
 
 // handler is called in C's convention, with the signal in DI.
 TEXT handler<>(SB), NOSPLIT|NOFRAME, $0
-	CMPL DI, $SIGABRT
-	JEQ  locate
 	CMPL CODE, $0
-	JLE  pass       // it was sent, and is no fault
+	JGT  locate
+
+	// It was sent, and is no fault unless it is from abort, which aims at its own thread.
+	CMPL DI, $SIGABRT
+	JNE  pass
+	CMPL CODE, $SI_TKILL
+	JNE  pass
 
 locate:
 	MOVQ OLD_IP, AX
