@@ -53,7 +53,7 @@ func (e *Engine) runStepping(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.
 		}
 		for at, ran := pc, false; !ran; {
 			opcode := code.u8(pc)
-			if handlers[opcode] != nil && !bytecode.Op(opcode).Def().Traits.Has(bytecode.Calls) {
+			if handlers[opcode] != nil && !calls(opcode) {
 				_, sp, _, _, pc, ran = handlers[opcode](fp, sp, locals, code, pc, t, nil)
 				if ran {
 					break
@@ -67,4 +67,9 @@ func (e *Engine) runStepping(fp, sp frames.Frame, pc int, t *vm.Thread) (frames.
 			ran = pc != at
 		}
 	}
+}
+
+func calls(opcode uint8) bool {
+	op := bytecode.Op(opcode)
+	return op == callWithAppendix || op.Def().Traits.Has(bytecode.Calls)
 }
