@@ -45,7 +45,7 @@ placement: jdk
 
 # opt without each of its passes in turn.
 PASSES ?= inline speculate fold intrinsics gvn checks loads jumps escape late partial boxes coarsen licm promote peel \
-	unswitch strips ranges fullunroll vectorize unroll selects offsets
+	unswitch strips ranges fullunroll vectorize unroll selects offsets divmod
 passes: build jdk
 	bin/toslab bench --out toslab-results/passes-$(REVISION) $(call budget,5m) --rounds 30 \
 		--engine opt $(PASSES:%=--engine opt,%=off) $(BENCH)
@@ -54,7 +54,7 @@ passes: build jdk
 SAMPLED ?= $$(sed -n 's/.*public static long \(.*\)().*/\1/p' testdata/passes/Samples.java)
 pass-samples: build jdk
 	@set -e; for pass in $(SAMPLED); do \
-		bin/toslab bench --out toslab-results/samples-$(REVISION)/$$pass $(call budget,6s) --count-time 0 \
+		bin/toslab bench --out toslab-results/samples-$(REVISION)/$$pass $(call budget,12s) --count-time 0 \
 			--engine opt --engine opt,$$pass=off testdata/passes/Samples.java#$$pass | grep '→'; \
 	done
 

@@ -8,6 +8,7 @@ public class Samples {
     static final int[] A = new Random(1).ints(N, 0, 1000).toArray(), B = new int[N];
     static final int[] NOISE = new Random(2).ints(32 * N, 0, 1000).toArray();
     static final long[] LONGS = new long[N];
+    static final byte[] BYTES = new byte[N];
     static final Samples SELF = new Samples();
 
     // What the compiler cannot take for constants.
@@ -50,9 +51,8 @@ public class Samples {
     }
 
     public static long licm() {
-        long sum = 0;
-        for (int i = 0; i < N; i++) sum = sum * 3 ^ SELF.table[i] + 1000 / scale;
-        return sum;
+        for (int i = 0; i < N; i++) B[i] = SELF.table[i] + 1000 / scale;
+        return B[9];
     }
 
     static final class Stage {
@@ -161,8 +161,20 @@ public class Samples {
     }
 
     public static long offsets() {
-        int base = scale, sum = 0;
-        for (int i = 0; i < N - 16; i++) sum = sum >> 1 ^ A[base + i] + A[base + i + 1] + A[base + i + 2];
+        int base = scale;
+        for (int i = 0; i < N - 16; i += 4) {
+            int pixel = A[i];
+            BYTES[base + i] = (byte) pixel;
+            BYTES[base + i + 1] = (byte) (pixel >> 8);
+            BYTES[base + i + 2] = (byte) (pixel >> 4);
+            BYTES[base + i + 3] = (byte) (pixel >> 3);
+        }
+        return BYTES[9];
+    }
+
+    public static long divmod() {
+        long sum = 0;
+        for (int a : A) sum += a / scale ^ a % scale;
         return sum;
     }
 }

@@ -32,6 +32,7 @@ const (
 	MinFloat
 	MaxFloat
 	MultiplyHigh
+	MultiplyExact
 	Rint
 	Floor
 	Ceil

@@ -66,6 +66,7 @@ func (t *table) numbers() {
 	}
 
 	t.class = "java/lang/Math"
+	t.optimized("multiplyExact", "(JJ)J", MultiplyExact)
 	t.instruction("abs", "(D)D", bytecode.Dabs)
 	t.instruction("min", "(II)I", bytecode.Imin)
 	t.instruction("min", "(JJ)J", bytecode.Lmin)

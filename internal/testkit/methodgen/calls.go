@@ -129,7 +129,7 @@ func (g *generator) library(k kind, depth int) {
 	case kLong:
 		method = pick(g,
 			math+"min (JJ)J", math+"max (JJ)J", math+"abs (J)J",
-			math+"multiplyHigh (JJ)J", math+"subtractExact (JJ)J", math+"round (D)J",
+			math+"multiplyHigh (JJ)J", math+"subtractExact (JJ)J", math+"multiplyExact (JJ)J", math+"round (D)J",
 			long+"rotateLeft (JI)J", long+"rotateRight (JI)J", long+"reverseBytes (J)J",
 			integer+"toUnsignedLong (I)J", "java/lang/Double doubleToLongBits (D)J", "World applied (JI)J")
 	case kFloat:

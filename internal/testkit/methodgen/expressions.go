@@ -114,6 +114,11 @@ func (g *generator) arithmetic(k kind, depth int) {
 		if integral && !g.oneIn(4) {
 			g.op(k.prefix()+"const_1 ;", k.prefix()+"or")
 		}
+		if k == kInt && g.oneIn(3) { // both, of the same operands
+			g.op("dup2 ;", pick(g, "irem ; dup_x2 ; pop ; idiv", "idiv ; dup_x2 ; pop ; irem"))
+			g.combine(k)
+			return
+		}
 		g.op(k.prefix() + pick(g, "div", "rem"))
 	case n < 11 && integral:
 		g.value(k, depth)

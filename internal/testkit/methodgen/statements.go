@@ -231,6 +231,26 @@ func (g *generator) subroutine() {
 	g.place(end)
 }
 
+// selector pushes what a switch tests, which is mostly near its lowest key.
+func (g *generator) selector(low int) {
+	if g.oneIn(4) { // a constant on one path, for jump threading
+		other, chosen := g.label(), g.label()
+		g.branch(other, 1)
+		g.pushInt(low)
+		g.jump(chosen)
+		g.place(other)
+		g.value(kInt, 1)
+		g.place(chosen)
+		return
+	}
+	g.value(kInt, 1)
+	if !g.oneIn(4) {
+		g.op("bipush 7 ; iand")
+		g.pushInt(low)
+		g.op("iadd")
+	}
+}
+
 // selection writes a switch. Its arms share keys, and some fall through.
 func (g *generator) selection(depth int) {
 	arms := make([]string, 1+g.below(3))
@@ -246,12 +266,7 @@ func (g *generator) selection(depth int) {
 		return pick(g, end, pick(g, arms...))
 	}
 	low := pick(g, 0, 0, 0, 1, -3, math.MinInt32, math.MaxInt32-count+1)
-	g.value(kInt, 1)
-	if !g.oneIn(4) {
-		g.op("bipush 7 ; iand")
-		g.pushInt(low)
-		g.op("iadd")
-	}
+	g.selector(low)
 	words := []string{"tableswitch", pick(g, end, arms[0]), strconv.Itoa(low)}
 	sparse := g.oneIn(2)
 	if sparse {

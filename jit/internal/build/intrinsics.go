@@ -27,6 +27,7 @@ var expansions = [intrinsic.Count]expansion{
 	intrinsic.MaxFloat:           operation(ssa.Max, 0),
 	intrinsic.AbsFloat:           operation(ssa.Abs, 0),
 	intrinsic.MultiplyHigh:       operation(ssa.MulHigh, 0),
+	intrinsic.MultiplyExact:      multiplyExact,
 	intrinsic.Rint:               needing(&cpu.X86.HasSSE41, operation(ssa.Round, 0)),
 	intrinsic.Floor:              needing(&cpu.X86.HasSSE41, operation(ssa.Round, 1)),
 	intrinsic.Ceil:               needing(&cpu.X86.HasSSE41, operation(ssa.Round, 2)),

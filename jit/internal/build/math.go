@@ -72,3 +72,12 @@ func underMask(r routines.ID) expansion {
 		return c.gives(v)
 	}
 }
+
+// multiplyExact spares the division by which the method checks a product of large factors.
+func multiplyExact(c libraryCall) bool {
+	b := c.b
+	low := b.compute(ssa.Mul, ssa.Long, c.args...)
+	high := b.compute(ssa.MulHigh, ssa.Long, c.args...)
+	c.expect(high, ssa.Eq, b.compute(ssa.Shr, ssa.Long, low, b.f.Int(63)))
+	return c.gives(low)
+}

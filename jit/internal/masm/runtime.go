@@ -100,6 +100,19 @@ func (a *Assembler) MarkCard(address x.Operand) {
 	a.markOffsetCard()
 }
 
+// MarkElementCard is MarkCard for an element. It leaves a dirty card alone:
+// a loop that fills an array takes twice as long if it writes the same card again and again.
+func (a *Assembler) MarkElementCard(address x.Operand) {
+	a.Do(x.LEAQ, address, x.AX)
+	a.Do(x.SUBQ, abi.Heap, x.AX)
+	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.AX)
+	dirty := a.NewLabel()
+	a.Do(x.CMPB, x.Mem(abi.Heap, heap.CardTable).Plus(x.AX, 1), x.Imm(heap.CardDirty))
+	a.Jump(x.JEQ, dirty)
+	abi.DirtyCard(a.Assembler, x.AX)
+	a.Bind(dirty)
+}
+
 // MarkFieldCard is a shorter MarkCard for a field of the object in a register.
 func (a *Assembler) MarkFieldCard(object x.Operand, offset int64) {
 	a.Do(x.LEAQ, x.Mem(x.None, int(offset)).Plus(object, 8), x.AX)

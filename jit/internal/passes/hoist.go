@@ -49,8 +49,13 @@ func moveOut(p loops.Preheader, v *ssa.Value, writers []*ssa.Value) bool {
 			return false
 		}
 		p.AddGuard(v, trap)
-	case v.Op == ssa.Load && !v.Volatile && !clobberedBy(writers, v),
-		v.Op.Pure() && (v.Op != ssa.Div && v.Op != ssa.Rem || v.Args[1].IsConst() && v.Args[1].K != 0):
+	case (v.Op == ssa.Div || v.Op == ssa.Rem) && !v.Kind.Floating():
+		// The divisor's own check may have been answered by a branch inside the loop.
+		if !p.Require(profile.Optimistic, loops.Is(v.Args[1], ssa.Ne, p.F.Const(v.Kind, 0))) {
+			return false
+		}
+		p.Add(v)
+	case v.Op == ssa.Load && !v.Volatile && !clobberedBy(writers, v), v.Op.Pure():
 		p.Add(v)
 	default:
 		return false

@@ -7,7 +7,7 @@ import (
 )
 
 // threadJumps sends an edge past a block that only branches on a Phi, where the
-// edge's argument decides the branch. An inlined predicate leaves such a block.
+// edge's argument decides the branch. An inlined predicate leaves such a block, and so does a switch on a string.
 func threadJumps(f *ssa.Func, _ Set) {
 	f.RemoveDeadCode()
 	changed := false
@@ -22,7 +22,7 @@ func threadJumps(f *ssa.Func, _ Set) {
 			continue
 		}
 		switch end := b.End; {
-		case end.Op == ssa.If && end.Args[0] == b.Phis[0] && end.Args[1].IsConst():
+		case (end.Op == ssa.Switch || end.Op == ssa.If && end.Args[1].IsConst()) && end.Args[0] == b.Phis[0]:
 			changed = thread(f, b) || changed
 		case end.Op == ssa.Goto && !b.Succs[0].IsHeader():
 			changed = dissolve(b) || changed
@@ -35,17 +35,29 @@ func threadJumps(f *ssa.Func, _ Set) {
 
 func thread(f *ssa.Func, b *ssa.Block) (changed bool) {
 	for i := len(b.Preds) - 1; i >= 0; i-- {
-		holds, known := b.End.Cond.Decide(f.Outcomes(b.Phis[0].Args[i], b.End.Args[1]))
-		target := b.Succs[1]
-		if holds {
-			target = b.Succs[0]
-		}
+		target, known := wayFor(f, b, b.Phis[0].Args[i])
 		if known && !target.IsHeader() && !slices.Contains(b.Preds[i].Succs, target) {
 			redirect(b, i, target)
 			changed = true
 		}
 	}
 	return changed
+}
+
+// wayFor returns the way that a block's branch or switch takes if it tests some value, and whether that is known.
+func wayFor(f *ssa.Func, b *ssa.Block, tested *ssa.Value) (way *ssa.Block, known bool) {
+	if b.End.Op == ssa.Switch {
+		matches := func(c ssa.Case) bool { return int64(c.Key) == tested.K }
+		if i := slices.IndexFunc(b.Cases, matches); i >= 0 {
+			return b.Succs[b.Cases[i].Succ], tested.IsConst()
+		}
+		return b.Succs[0], tested.IsConst()
+	}
+	holds, known := b.End.Cond.Decide(f.Outcomes(tested, b.End.Args[1]))
+	if holds {
+		return b.Succs[0], known
+	}
+	return b.Succs[1], known
 }
 
 // dissolve hands a Phi's arguments to the Phi that alone uses it, whose block can then be threaded.

@@ -142,14 +142,8 @@ func (n *numbering) visit(v *ssa.Value) {
 	case v.Op == ssa.If:
 		n.branch(v)
 	case v.Op == ssa.Switch && v.Args[0].IsConst():
-		b := v.Block
-		succ := int32(0)
-		for _, c := range b.Cases {
-			if int64(c.Key) == v.Args[0].K {
-				succ = c.Succ
-			}
-		}
-		b.KeepOnly(b.Succs[succ])
+		way, _ := wayFor(n.f, v.Block, v.Args[0])
+		v.Block.KeepOnly(way)
 	case v.Op == ssa.Guard && n.off.On(Checks):
 		n.guard(v)
 	case v.Op.Pure() && n.off.On(Numbering):

@@ -41,6 +41,7 @@ const (
 	Unroll
 	Selects
 	Offsets
+	DivMod
 	count
 )
 
@@ -133,6 +134,9 @@ var table = [count]row{
 	Offsets: {name: "offsets", run: shareIndices,
 		after: why{Unroll: "the copies' indices differ by constants"},
 	},
+	DivMod: {name: "divmod", run: shareDivisions,
+		after: why{Numbering: "the two have the same operands only once those have one name"},
+	},
 }
 
 func (p Pass) String() string { return table[p].name }
@@ -163,7 +167,7 @@ var (
 		Hoist, Promote, Numbering, Peel, Unswitch, Strips, Ranges, Hoist, FullUnroll, Vectorize, Selects, Unroll,
 		Numbering, Loads, Offsets,
 	}
-	late = []Pass{Selects, Coarsen}
+	late = []Pass{Selects, Coarsen, DivMod}
 )
 
 // Run optimizes a Func that has just been built. With check, it panics after the first step that breaks the graph.

@@ -54,11 +54,7 @@ func wayOf(f *ssa.Func, b *ssa.Block) (way *ssa.Block, known bool) {
 	if b.End.Op != ssa.If {
 		return nil, false
 	}
-	holds, known := b.End.Cond.Decide(f.Outcomes(b.End.Args[0], b.End.Args[1]))
-	if holds {
-		return b.Succs[0], known
-	}
-	return b.Succs[1], known
+	return wayFor(f, b, b.End.Args[0])
 }
 
 // boundInduction makes sure that the induction variable moves towards the limit and stays an int, and notes its range.

@@ -17,6 +17,7 @@ const (
 
 // unrollFully replaces each loop of a few iterations by as many copies of its body.
 func unrollFully(f *ssa.Func, off Set) {
+	unrolled := false
 	duplicateLoops(f, func(p loops.Preheader) (copied int) {
 		c, ok := loops.CountedLoop(f, p.Loop)
 		if !ok {
@@ -29,8 +30,13 @@ func unrollFully(f *ssa.Func, off Set) {
 		}
 		c.Peel(int(trips))
 		loops.Decide(c.Loop.Header, c.Exit)
+		unrolled = true
 		return size
 	}, simplifier(off))
+	// An array that such a loop went through, as one of variable arguments, now has only constant indices.
+	if unrolled && off.On(Escape) {
+		replaceScalars(f, off)
+	}
 }
 
 // unroll repeats the body of each small counted loop that has lost its poll.

@@ -118,7 +118,7 @@ func store(s *selector, v *ssa.Value) {
 		case last == 1:
 			e.MarkFieldCard(operandAt(to.base.At), v.K)
 		default:
-			e.MarkCard(address)
+			e.MarkElementCard(address)
 		}
 	})
 }
