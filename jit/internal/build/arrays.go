@@ -146,19 +146,26 @@ func (c libraryCall) firstDifference(x, y, size *ssa.Value) *ssa.Value {
 
 const wordSize = 8
 
+// differingBits compares the words of two arrays at an offset from their first elements.
+func (c libraryCall) differingBits(x, y, offset *ssa.Value) *ssa.Value {
+	b := c.b
+	inObject := b.compute(ssa.Add, ssa.Long, offset, b.f.Const(ssa.Long, heap.ArrayData))
+	var words [2]*ssa.Value
+	for i, array := range []*ssa.Value{x, y} {
+		words[i] = b.add(ssa.LoadRaw, ssa.Long, array, inObject)
+		words[i].MemType = ssa.Int64
+		words[i].K = int64(ssa.InObject)
+	}
+	return b.compute(ssa.Xor, ssa.Long, words[0], words[1])
+}
+
 // equalWords compares two arrays whose last byte lies in their first or their second word. Objects fill whole words.
 func (c libraryCall) equalWords(x, y, last *ssa.Value) {
 	b := c.b
 	long := func(k int64) *ssa.Value { return b.f.Const(ssa.Long, k) }
 	differing := func(offset, unusedBytes *ssa.Value) *ssa.Value {
-		var words [2]*ssa.Value
-		for i, array := range []*ssa.Value{x, y} {
-			words[i] = b.add(ssa.LoadRaw, ssa.Long, array, b.compute(ssa.Add, ssa.Long, offset, long(heap.ArrayData)))
-			words[i].MemType = ssa.Int64
-			words[i].K = int64(ssa.InObject)
-		}
 		unusedBits := b.compute(ssa.Shl, ssa.Int, b.compute(ssa.Convert, ssa.Int, unusedBytes), b.f.Int(3))
-		return b.compute(ssa.Shl, ssa.Long, b.compute(ssa.Xor, ssa.Long, words[0], words[1]), unusedBits)
+		return b.compute(ssa.Shl, ssa.Long, c.differingBits(x, y, offset), unusedBits)
 	}
 	inFirst := b.compute(ssa.Min, ssa.Long, last, long(wordSize-1))
 	first := differing(long(0), b.compute(ssa.Xor, ssa.Long, inFirst, long(wordSize-1)))

@@ -58,18 +58,34 @@ func (t text) index(offset *ssa.Value) *ssa.Value {
 	return t.b.compute(ssa.Ushr, ssa.Int, offset, t.b.f.Int(t.coding.Size()-1))
 }
 
+// mismatch returns the offset of the first byte at which another text, which is no wider, differs. If none does
+// within a size, it returns that or more. Most texts differ in their first word, which needs no call.
+func (t text) mismatch(other text, size *ssa.Value) *ssa.Value {
+	b := t.b
+	if t.coding != other.coding {
+		return t.routine(routines.MismatchLatin1, t.start(), other.start(), size)
+	}
+	long := func(k int64) *ssa.Value { return b.f.Const(ssa.Long, k) }
+	// An empty array has no first word, so the last one of its header stands in.
+	first := b.compute(ssa.Min, ssa.Long, b.compute(ssa.Add, ssa.Long, size, long(-1)), long(0))
+	differing := t.differingBits(t.array, other.array, b.compute(ssa.Mul, ssa.Long, first, long(wordSize)))
+	inFirst := b.compute(ssa.Ushr, ssa.Int, b.compute(ssa.TrailingZeros, ssa.Int, differing), b.f.Int(3))
+	needed := b.compute(ssa.Min, ssa.Long, size, b.compute(ssa.Convert, ssa.Long, t.plus(inFirst, 1)))
+	b.ifElse(is(needed, ssa.Le, long(wordSize)), 0.8,
+		func() { b.push(inFirst) },
+		func() { b.push(t.routine(routines.Mismatch, t.start(), other.start(), size)) })
+	return b.pop(ssa.Int)
+}
+
 func compareStrings(c libraryCall) bool {
 	b := c.b
 	x, y := c.text(0, c.coding()), c.text(1, c.otherCoding())
 	common := b.compute(ssa.Min, ssa.Int, x.length, y.length)
-	r, wider, other := routines.Mismatch, x, y
-	if x.coding != y.coding {
-		r = routines.MismatchLatin1
-	}
+	wider, other := x, y
 	if x.coding == latin1 {
 		wider, other = y, x
 	}
-	at := wider.index(c.routine(r, wider.start(), other.start(), wider.size(common)))
+	at := wider.index(wider.mismatch(other, wider.size(common)))
 	b.ifElse(is(at, ssa.Below, common), 0.8,
 		func() {
 			dep := b.anchor()
