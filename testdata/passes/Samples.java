@@ -16,7 +16,6 @@ public class Samples {
     static Object kept;
 
     long total;
-    int[] table = A;
 
     record Point(int x, int y) {}
 
@@ -48,11 +47,6 @@ public class Samples {
             if (isLetter(i >> 2 & 127)) B[count++] = i;
         }
         return count;
-    }
-
-    public static long licm() {
-        for (int i = 0; i < N; i++) B[i] = SELF.table[i] + 1000 / scale;
-        return B[9];
     }
 
     static final class Stage {

@@ -58,14 +58,13 @@ func processorTime() time.Duration {
 // run loads the program anew, and runs it.
 func (p program) run(t testing.TB, vm *engine.VM) (result int, took time.Duration, err error) {
 	t.Helper()
-	loader, err := engine.Call[*engine.Object](t.Context(), vm, "Loader.new", p.names, p.files)
-	if err != nil {
+	// Java keeps the loader: while Go holds an object, System.gc runs Go's collector too, whose time would hide growth.
+	if _, err := engine.Call[int](t.Context(), vm, "Loader.prepare", p.names, p.files); err != nil {
 		t.Fatal(err)
 	}
-	defer loader.Release()
 	runtime.GC()
 	start := processorTime()
-	result, err = engine.Call[int](t.Context(), vm, "Loader.run", loader, p.names)
+	result, err = engine.Call[int](t.Context(), vm, "Loader.run", p.names)
 	return result, processorTime() - start, err
 }
 

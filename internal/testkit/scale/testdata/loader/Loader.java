@@ -1,10 +1,15 @@
 import java.util.*;
 
 public class Loader extends ClassLoader {
+    static Loader next;
+
     final Map<String, byte[]> files = new HashMap<>();
 
-    Loader(String[] names, byte[][] contents) {
-        for (int i = 0; i < names.length; i++) files.put(names[i], contents[i]);
+    /** Makes the loader for the next run, and returns how many classes it has. */
+    static int prepare(String[] names, byte[][] contents) {
+        next = new Loader();
+        for (int i = 0; i < names.length; i++) next.files.put(names[i], contents[i]);
+        return next.files.size();
     }
 
     @Override
@@ -16,9 +21,9 @@ public class Loader extends ClassLoader {
     }
 
     /** Loads the classes in order, and calls the last one's run. */
-    int run(String[] names) throws Exception {
+    static int run(String[] names) throws Exception {
         Class<?> last = null;
-        for (String name : names) last = Class.forName(name, true, this);
+        for (String name : names) last = Class.forName(name, true, next);
         return (int) last.getMethod("run", int.class).invoke(null, 1);
     }
 
