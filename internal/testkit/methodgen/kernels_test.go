@@ -1,8 +1,6 @@
 package methodgen
 
 import (
-	"os"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"testing"
@@ -10,6 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tosvm/tosvm/internal/testkit/cases"
+	"github.com/tosvm/tosvm/internal/testkit/guesttest"
 	"github.com/tosvm/tosvm/jit"
 )
 
@@ -21,9 +20,8 @@ func (b bench) vectorized(t *testing.T, families int) int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	child := exec.CommandContext(t.Context(), os.Args[0], "--engine="+cases.Hasty, "--stats",
+	child := guesttest.Command(t.Context(), "--engine="+cases.Hasty, "--stats",
 		"-cp", b.driver, "Driver", l.file, "5")
-	child.Env = append(os.Environ(), asVM+"=1")
 	output, err := child.CombinedOutput()
 	count := vectorizedLoops.FindSubmatch(output)
 	if err != nil || count == nil {

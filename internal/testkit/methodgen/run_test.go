@@ -14,22 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tosvm/tosvm/internal/startup"
 	"github.com/tosvm/tosvm/internal/testkit/cases"
+	"github.com/tosvm/tosvm/internal/testkit/guesttest"
 	"github.com/tosvm/tosvm/internal/testkit/jasm"
 	"github.com/tosvm/tosvm/internal/testkit/jdktest"
 )
 
-// asVM makes the test's binary act as tosvm. Each engine runs in a process of
-// its own, since wrong machine code may crash or never end.
-const asVM = "METHODGEN_AS_VM"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asVM) != "" {
-		os.Exit(startup.Guest(os.Args[1:]))
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { guesttest.Main(m) }
 
 const (
 	reference = "switch"
@@ -100,16 +91,14 @@ type outcome struct {
 func (b bench) run(ctx context.Context, engine string, l load, mode ...string) outcome {
 	ctx, cancel := context.WithTimeout(ctx, *patience+time.Duration(l.methods)**patience/1000)
 	defer cancel()
-	command := []string{os.Args[0], "--engine=" + engine, "-Xmx512m"}
+	child := guesttest.Command(ctx, "--engine="+engine, "-Xmx512m")
 	if engine == hotspot {
-		command = []string{b.java, "-Xint", "-XX:+UseSerialGC"}
+		child = exec.CommandContext(ctx, b.java, "-Xint", "-XX:+UseSerialGC")
 	} else if engine != reference {
-		command = append(command, strings.Fields(*options)...)
+		child.Args = append(child.Args, strings.Fields(*options)...)
 	}
-	command = slices.Concat(command, []string{"-cp", b.driver, "Driver", l.file, strconv.Itoa(*calls)}, mode)
+	child.Args = slices.Concat(child.Args, []string{"-cp", b.driver, "Driver", l.file, strconv.Itoa(*calls)}, mode)
 	var stdout, stderr bytes.Buffer
-	child := exec.CommandContext(ctx, command[0], command[1:]...)
-	child.Env = append(os.Environ(), asVM+"=1")
 	child.Stdout, child.Stderr = &stdout, &stderr
 	if err := child.Run(); err != nil {
 		return outcome{stdout.Bytes(), fmt.Sprintf("%v (time limit: %v)\n%.4000s", err, ctx.Err(), &stderr)}

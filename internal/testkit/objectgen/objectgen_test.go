@@ -4,13 +4,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/tosvm/tosvm/internal/startup"
 	"github.com/tosvm/tosvm/internal/testkit/cases"
+	"github.com/tosvm/tosvm/internal/testkit/guesttest"
 	"github.com/tosvm/tosvm/internal/testkit/objectgen"
 	"github.com/tosvm/tosvm/jit"
 )
@@ -20,18 +19,9 @@ var (
 	programs = flag.Uint64("programs", 1, "how many programs to try")
 )
 
-const (
-	methods = 60
-	// asVM makes the test's binary act as tosvm, since wrong machine code may crash.
-	asVM = "OBJECTGEN_AS_VM"
-)
+const methods = 60
 
-func TestMain(m *testing.M) {
-	if os.Getenv(asVM) != "" {
-		os.Exit(startup.Guest(os.Args[1:]))
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { guesttest.Main(m) }
 
 func compile(t *testing.T, program objectgen.Program) (classes string) {
 	t.Helper()
@@ -51,8 +41,7 @@ func compile(t *testing.T, program objectgen.Program) (classes string) {
 // run returns the lines of a run, of which the last is empty unless it has failed.
 func run(t *testing.T, classes, options string) []string {
 	t.Helper()
-	child := exec.CommandContext(t.Context(), os.Args[0], append(strings.Fields(options), "-cp", classes, "Main")...)
-	child.Env = append(os.Environ(), asVM+"=1")
+	child := guesttest.Command(t.Context(), append(strings.Fields(options), "-cp", classes, "Main")...)
 	var problems strings.Builder
 	child.Stderr = &problems
 	output, err := child.Output()

@@ -41,7 +41,7 @@ func arrayLength(c libraryCall) bool {
 	shape := b.types.metadata(b.types.classOf(c.args[0]), heap.BlockShape, ssa.Uint8)
 	ofArrays := b.compute(ssa.Sub, ssa.Int, shape, b.f.Int(int64(heap.PrimitiveArray)))
 	return c.orElseCall(is(ofArrays, ssa.BelowEq, b.f.Int(int64(heap.ObjectArray-heap.PrimitiveArray))), func() {
-		length := b.add(ssa.LoadRaw, ssa.Int, c.args[0], b.f.Const(ssa.Long, heap.ArrayLength))
+		length := b.add(ssa.LoadRaw, ssa.Int, c.args[0], b.f.Long(heap.ArrayLength))
 		length.MemType = ssa.Int32
 		length.K = int64(ssa.InObject)
 		b.push(length)

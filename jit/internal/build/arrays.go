@@ -63,7 +63,7 @@ func (c libraryCall) addressOf(array, index *ssa.Value, memType ssa.MemType) *ss
 
 func (c libraryCall) bytesOf(count *ssa.Value, memType ssa.MemType) *ssa.Value {
 	wide := c.b.compute(ssa.Convert, ssa.Long, count)
-	return c.b.compute(ssa.Mul, ssa.Long, wide, c.b.f.Const(ssa.Long, memType.Size()))
+	return c.b.compute(ssa.Mul, ssa.Long, wide, c.b.f.Long(memType.Size()))
 }
 
 // elementType returns the elements' type of a method's first parameter, which is an array.
@@ -114,8 +114,8 @@ func (c libraryCall) repeated(element *ssa.Value, memType ssa.MemType) *ssa.Valu
 	}
 	b := c.b
 	mask := uint64(1)<<(8*memType.Size()) - 1
-	bits := b.compute(ssa.And, ssa.Long, b.compute(ssa.Convert, ssa.Long, element), b.f.Const(ssa.Long, int64(mask)))
-	return b.compute(ssa.Mul, ssa.Long, bits, b.f.Const(ssa.Long, int64(^uint64(0)/mask)))
+	bits := b.compute(ssa.And, ssa.Long, b.compute(ssa.Convert, ssa.Long, element), b.f.Long(int64(mask)))
+	return b.compute(ssa.Mul, ssa.Long, bits, b.f.Long(int64(^uint64(0)/mask)))
 }
 
 func fill(c libraryCall) bool {
@@ -149,7 +149,7 @@ const wordSize = 8
 // differingBits compares the words of two arrays at an offset from their first elements.
 func (c libraryCall) differingBits(x, y, offset *ssa.Value) *ssa.Value {
 	b := c.b
-	inObject := b.compute(ssa.Add, ssa.Long, offset, b.f.Const(ssa.Long, heap.ArrayData))
+	inObject := b.compute(ssa.Add, ssa.Long, offset, b.f.Long(heap.ArrayData))
 	var words [2]*ssa.Value
 	for i, array := range []*ssa.Value{x, y} {
 		words[i] = b.add(ssa.LoadRaw, ssa.Long, array, inObject)
@@ -162,15 +162,15 @@ func (c libraryCall) differingBits(x, y, offset *ssa.Value) *ssa.Value {
 // equalWords compares two arrays whose last byte lies in their first or their second word. Objects fill whole words.
 func (c libraryCall) equalWords(x, y, last *ssa.Value) {
 	b := c.b
-	long := func(k int64) *ssa.Value { return b.f.Const(ssa.Long, k) }
 	differing := func(offset, unusedBytes *ssa.Value) *ssa.Value {
 		unusedBits := b.compute(ssa.Shl, ssa.Int, b.compute(ssa.Convert, ssa.Int, unusedBytes), b.f.Int(3))
 		return b.compute(ssa.Shl, ssa.Long, c.differingBits(x, y, offset), unusedBits)
 	}
-	inFirst := b.compute(ssa.Min, ssa.Long, last, long(wordSize-1))
-	first := differing(long(0), b.compute(ssa.Xor, ssa.Long, inFirst, long(wordSize-1)))
-	final := differing(b.compute(ssa.And, ssa.Long, last, long(wordSize)), b.compute(ssa.Xor, ssa.Long, last, long(-1)))
-	b.push(b.test(is(b.compute(ssa.Or, ssa.Long, first, final), ssa.Eq, long(0))))
+	inFirst := b.compute(ssa.Min, ssa.Long, last, b.f.Long(wordSize-1))
+	first := differing(b.f.Long(0), b.compute(ssa.Xor, ssa.Long, inFirst, b.f.Long(wordSize-1)))
+	finalWord := b.compute(ssa.And, ssa.Long, last, b.f.Long(wordSize))
+	final := differing(finalWord, b.compute(ssa.Xor, ssa.Long, last, b.f.Long(-1)))
+	b.push(b.test(is(b.compute(ssa.Or, ssa.Long, first, final), ssa.Eq, b.f.Long(0))))
 }
 
 func equalBytes(c libraryCall) bool {
@@ -180,8 +180,8 @@ func equalBytes(c libraryCall) bool {
 	b.ifElse(is(length, ssa.Eq, c.lengthOf(y)), 0.5,
 		func() {
 			size := c.bytesOf(length, c.elementType())
-			last := b.compute(ssa.Add, ssa.Long, size, b.f.Const(ssa.Long, -1))
-			short := is(last, ssa.Below, b.f.Const(ssa.Long, 2*wordSize))
+			last := b.compute(ssa.Add, ssa.Long, size, b.f.Long(-1))
+			short := is(last, ssa.Below, b.f.Long(2*wordSize))
 			b.ifElse(short, 0.8, func() { c.equalWords(x, y, last) }, func() {
 				zero := b.f.Int(0)
 				at := c.firstDifference(c.addressOf(x, zero, ssa.Int8), c.addressOf(y, zero, ssa.Int8), size)
@@ -196,7 +196,7 @@ func equalBytes(c libraryCall) bool {
 func (c libraryCall) rawAddress(array, offset *ssa.Value) *ssa.Value {
 	b := c.b
 	base := b.add(ssa.AddressOf, ssa.Long, array)
-	return b.compute(ssa.Add, ssa.Long, c.choose(is(array, ssa.Eq, b.null()), b.f.Const(ssa.Long, 0), base), offset)
+	return b.compute(ssa.Add, ssa.Long, c.choose(is(array, ssa.Eq, b.null()), b.f.Long(0), base), offset)
 }
 
 // mismatch is ArraysSupport.vectorizedMismatch, whose -1 says that no elements are left to compare.
@@ -206,7 +206,7 @@ func mismatch(c libraryCall) bool {
 	c.expect(c.args[4], ssa.Ge, b.f.Int(0))
 	size := b.compute(ssa.Shl, ssa.Long, b.compute(ssa.Convert, ssa.Long, c.args[4]), c.args[5])
 	inHeap := func(array *ssa.Value) *ssa.Value { return b.test(is(array, ssa.Ne, b.null())) }
-	long := b.test(is(size, ssa.Gt, b.f.Const(ssa.Long, routines.ShortSearch)))
+	long := b.test(is(size, ssa.Gt, b.f.Long(routines.ShortSearch)))
 	safe := b.compute(ssa.Or, ssa.Int, b.compute(ssa.And, ssa.Int, inHeap(c.args[0]), inHeap(c.args[2])), long)
 	b.ifElse(is(safe, ssa.Ne, b.f.Int(0)), 1-rare,
 		func() {

@@ -292,6 +292,6 @@ func (c call) dispatch() {
 	}
 	method := b.add(ssa.Lookup, ssa.Long, c.args[0])
 	method.Selector = c.selector
-	b.guard(is(method, ssa.Ne, b.f.Const(ssa.Long, 0)), trap)
+	b.guard(is(method, ssa.Ne, b.f.Long(0)), trap)
 	c.remember(c.through(method), dispatched)
 }

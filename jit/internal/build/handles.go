@@ -30,7 +30,7 @@ func (c call) forward() {
 		}
 	}
 	if !member.IsConst() || member.K == 0 {
-		address := b.add(ssa.LoadRaw, ssa.Long, member, b.f.Const(ssa.Long, int64(target)))
+		address := b.add(ssa.LoadRaw, ssa.Long, member, b.f.Long(int64(target)))
 		address.MemType = ssa.Int64
 		c.remember(c.through(address), forwarded)
 		return
@@ -78,7 +78,7 @@ func (c call) handlePart(object *ssa.Value, offset uintptr) *ssa.Value {
 			return part
 		}
 	}
-	part := b.add(ssa.LoadRaw, ssa.Ref, object, b.f.Const(ssa.Long, int64(offset)))
+	part := b.add(ssa.LoadRaw, ssa.Ref, object, b.f.Long(int64(offset)))
 	part.MemType = ssa.Int32
 	part.Type.NonNull = true
 	return part

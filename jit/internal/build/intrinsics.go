@@ -175,7 +175,7 @@ func checkIndex(c libraryCall) bool {
 // identityHash reads a hash that is in the lock word. Null's is 0, and so goes to the method.
 func identityHash(c libraryCall) bool {
 	b := c.b
-	word := b.add(ssa.LoadRaw, ssa.Int, c.args[0], b.f.Const(ssa.Long, heap.LockWord))
+	word := b.add(ssa.LoadRaw, ssa.Int, c.args[0], b.f.Long(heap.LockWord))
 	word.MemType = ssa.Int32
 	word.K = int64(ssa.InHeap)
 	// Rotated so, a word with a hash has no bit above it, and is not 0.

@@ -32,7 +32,7 @@ func (c libraryCall) recordOf(class *ssa.Value) *ssa.Value {
 // partOf reads a part of such a record.
 func (c libraryCall) partOf(record *ssa.Value, offset uintptr, memType ssa.MemType) *ssa.Value {
 	b := c.b
-	v := b.add(ssa.LoadRaw, ssa.Int, b.null(), b.compute(ssa.Add, ssa.Long, record, b.f.Const(ssa.Long, int64(offset))))
+	v := b.add(ssa.LoadRaw, ssa.Int, b.null(), b.compute(ssa.Add, ssa.Long, record, b.f.Long(int64(offset))))
 	v.MemType = memType
 	if memType == ssa.Int64 {
 		v.Kind = ssa.Long

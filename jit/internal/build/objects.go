@@ -55,7 +55,7 @@ func (a accessor) accessField(op bytecode.Op, link *linker.Link) {
 	switch {
 	case v != nil:
 	case isArenaState(field):
-		v = b.add(ssa.LoadRaw, kind, args[0], b.f.Const(ssa.Long, int64(field.Offset)))
+		v = b.add(ssa.LoadRaw, kind, args[0], b.f.Long(int64(field.Offset)))
 		v.MemType = ssa.Int32
 		v.K = int64(ssa.InHeap)
 	default:

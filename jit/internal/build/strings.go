@@ -65,13 +65,12 @@ func (t text) mismatch(other text, size *ssa.Value) *ssa.Value {
 	if t.coding != other.coding {
 		return t.routine(routines.MismatchLatin1, t.start(), other.start(), size)
 	}
-	long := func(k int64) *ssa.Value { return b.f.Const(ssa.Long, k) }
 	// An empty array has no first word, so the last one of its header stands in.
-	first := b.compute(ssa.Min, ssa.Long, b.compute(ssa.Add, ssa.Long, size, long(-1)), long(0))
-	differing := t.differingBits(t.array, other.array, b.compute(ssa.Mul, ssa.Long, first, long(wordSize)))
+	first := b.compute(ssa.Min, ssa.Long, b.compute(ssa.Add, ssa.Long, size, b.f.Long(-1)), b.f.Long(0))
+	differing := t.differingBits(t.array, other.array, b.compute(ssa.Mul, ssa.Long, first, b.f.Long(wordSize)))
 	inFirst := b.compute(ssa.Ushr, ssa.Int, b.compute(ssa.TrailingZeros, ssa.Int, differing), b.f.Int(3))
 	needed := b.compute(ssa.Min, ssa.Long, size, b.compute(ssa.Convert, ssa.Long, t.plus(inFirst, 1)))
-	b.ifElse(is(needed, ssa.Le, long(wordSize)), 0.8,
+	b.ifElse(is(needed, ssa.Le, b.f.Long(wordSize)), 0.8,
 		func() { b.push(inFirst) },
 		func() { b.push(t.routine(routines.Mismatch, t.start(), other.start(), size)) })
 	return b.pop(ssa.Int)

@@ -55,7 +55,7 @@ func (c Cursor) Converted(kind ssa.Kind, v *ssa.Value) *ssa.Value {
 func (c Cursor) Widened(v *ssa.Value) *ssa.Value { return c.Converted(ssa.Long, v) }
 
 // Long returns a constant.
-func (c Cursor) Long(k int64) *ssa.Value { return c.F.Const(ssa.Long, k) }
+func (c Cursor) Long(k int64) *ssa.Value { return c.F.Long(k) }
 
 // Plus adds a constant to an integer.
 func (c Cursor) Plus(v *ssa.Value, k int64) *ssa.Value {

@@ -95,17 +95,14 @@ func (a *Assembler) ObjectSize(class *classes.Class, length x.Operand) uintptr {
 
 // MarkCard is the write barrier, for a reference that was stored at an address. It changes AX.
 func (a *Assembler) MarkCard(address x.Operand) {
-	a.Do(x.LEAQ, address, x.AX)
-	a.Do(x.SUBQ, abi.Heap, x.AX)
-	a.markOffsetCard()
+	a.findCard(address)
+	abi.DirtyCard(a.Assembler, x.AX)
 }
 
 // MarkElementCard is MarkCard for an element. It leaves a dirty card alone:
 // a loop that fills an array takes twice as long if it writes the same card again and again.
 func (a *Assembler) MarkElementCard(address x.Operand) {
-	a.Do(x.LEAQ, address, x.AX)
-	a.Do(x.SUBQ, abi.Heap, x.AX)
-	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.AX)
+	a.findCard(address)
 	dirty := a.NewLabel()
 	a.Do(x.CMPB, x.Mem(abi.Heap, heap.CardTable).Plus(x.AX, 1), x.Imm(heap.CardDirty))
 	a.Jump(x.JEQ, dirty)
@@ -116,7 +113,8 @@ func (a *Assembler) MarkElementCard(address x.Operand) {
 // MarkFieldCard is a shorter MarkCard for a field of the object in a register.
 func (a *Assembler) MarkFieldCard(object x.Operand, offset int64) {
 	a.Do(x.LEAQ, x.Mem(x.None, int(offset)).Plus(object, 8), x.AX)
-	a.markOffsetCard()
+	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.AX)
+	abi.DirtyCard(a.Assembler, x.AX)
 }
 
 // MarkStaticCard is MarkCard for a constant offset in the heap. It changes no register.
@@ -124,10 +122,11 @@ func (a *Assembler) MarkStaticCard(offset int64) {
 	abi.DirtyCard(a.Assembler, x.Imm(offset>>heap.CardShift))
 }
 
-// markOffsetCard marks the card of the offset in AX.
-func (a *Assembler) markOffsetCard() {
+// findCard puts the number of an address's card in AX.
+func (a *Assembler) findCard(address x.Operand) {
+	a.Do(x.LEAQ, address, x.AX)
+	a.Do(x.SUBQ, abi.Heap, x.AX)
 	a.Do(x.SHRQ, x.Imm(heap.CardShift), x.AX)
-	abi.DirtyCard(a.Assembler, x.AX)
 }
 
 // Fence is a store-load barrier.

@@ -33,8 +33,12 @@ func shareDivisions(f *ssa.Func, _ Set) {
 	}
 }
 
+func dividesIntegers(v *ssa.Value) bool {
+	return (v.Op == ssa.Div || v.Op == ssa.Rem) && !v.Kind.Floating()
+}
+
 func isCostlyDivision(v *ssa.Value) bool {
-	if v.Op != ssa.Div && v.Op != ssa.Rem || v.Kind.Floating() {
+	if !dividesIntegers(v) {
 		return false
 	}
 	divisor := v.Args[1]

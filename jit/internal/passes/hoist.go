@@ -49,7 +49,7 @@ func moveOut(p loops.Preheader, v *ssa.Value, writers []*ssa.Value) bool {
 			return false
 		}
 		p.AddGuard(v, trap)
-	case (v.Op == ssa.Div || v.Op == ssa.Rem) && !v.Kind.Floating():
+	case dividesIntegers(v):
 		// The divisor's own check may have been answered by a branch inside the loop.
 		if !p.Require(profile.Optimistic, loops.Is(v.Args[1], ssa.Ne, p.F.Const(v.Kind, 0))) {
 			return false

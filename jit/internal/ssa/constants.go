@@ -37,6 +37,9 @@ func (f *Func) Const(kind Kind, k int64) *Value {
 // Int returns an int constant.
 func (f *Func) Int(k int64) *Value { return f.Const(Int, k) }
 
+// Long returns a long constant.
+func (f *Func) Long(k int64) *Value { return f.Const(Long, k) }
+
 // ClassWord returns a class's word as a constant.
 func (f *Func) ClassWord(c *classes.Class) *Value {
 	v := f.Int(int64(c.Word))
@@ -46,7 +49,7 @@ func (f *Func) ClassWord(c *classes.Class) *Value {
 
 // MethodConst returns a method's address as a constant.
 func (f *Func) MethodConst(m *classes.Method, address uint64) *Value {
-	v := f.Const(Long, int64(address))
+	v := f.Long(int64(address))
 	v.Method = m
 	return v
 }
